@@ -1,0 +1,1 @@
+"""Tuner and C code generator for arithmetic in binary fields."""

@@ -1,0 +1,1 @@
+"""Polynomials over GF(2), binary fields and linear maps. Pure."""

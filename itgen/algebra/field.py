@@ -1,0 +1,68 @@
+"""A binary field in polynomial basis."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
+from typing import Self
+
+import msgspec
+
+from itgen.algebra import factor, poly
+from itgen.errors import InputError
+
+MIN_DEGREE = 2
+MAX_DEGREE = 2048
+WORD_BITS = 64
+_TERMS_SHOWN_IN_FULL = 9
+
+
+def check_degree(degree: int) -> None:
+    if not MIN_DEGREE <= degree <= MAX_DEGREE:
+        raise InputError(f"degree {degree} is out of range: use {MIN_DEGREE} to {MAX_DEGREE}")
+
+
+def spell(polynomial: int) -> str:
+    """The polynomial as `--field` takes it: its terms if few, else hex."""
+    if polynomial.bit_count() <= _TERMS_SHOWN_IN_FULL:
+        return poly.to_text(polynomial)
+    return hex(polynomial)
+
+
+class Field(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
+    """GF(2)[x] modulo an irreducible polynomial. No other kind can be constructed."""
+
+    degree: int
+    exponents: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        check_degree(self.degree)
+        falling = all(high > low >= 0 for high, low in pairwise(self.exponents))
+        if self.exponents[:1] != (self.degree,) or not falling:
+            raise InputError(f"the exponents must fall from the degree, {self.degree}, to 0")
+        if not factor.is_irreducible(self.polynomial):
+            raise InputError(
+                f"{self} is reducible: it has the factor "
+                f"{spell(factor.smallest_factor(self.polynomial))}.\n"
+                f"Check the exponents, or use --field {self.degree} for an irreducible one."
+            )
+
+    @classmethod
+    def from_exponents(cls, exponents: Iterable[int]) -> Self:
+        falling = tuple(sorted(exponents, reverse=True))
+        return cls(falling[0] if falling else 0, falling)
+
+    @cached_property
+    def polynomial(self) -> int:
+        return poly.from_exponents(self.exponents)
+
+    @cached_property
+    def modulus(self) -> poly.Modulus:
+        return poly.Modulus(self.polynomial)
+
+    @property
+    def words(self) -> int:
+        """The 64-bit words in an element."""
+        return -(-self.degree // WORD_BITS)
+
+    def __str__(self) -> str:
+        return spell(self.polynomial)

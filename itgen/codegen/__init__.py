@@ -1,0 +1,1 @@
+"""Plan in, C text out. Pure."""

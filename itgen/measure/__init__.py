@@ -1,0 +1,1 @@
+"""Compiles and times C. The only package that starts processes."""

@@ -1,0 +1,54 @@
+"""The instruction sets that itgen writes for."""
+
+from dataclasses import dataclass
+
+from itgen.errors import InputError
+
+
+@dataclass(frozen=True)
+class Backend:
+    """`features` are named as in a target attribute. `family` names the templates' folder."""
+
+    name: str
+    family: str
+    features: tuple[str, ...]
+    vector_words: int
+    products: tuple[str, ...]
+    squares: tuple[str, ...]
+
+    @property
+    def needs(self) -> str:
+        return ", ".join(self.features).upper() or "nothing beyond ISO C"
+
+
+_PCLMUL = ("sse4.1", "pclmul")
+_AVX2 = (*_PCLMUL, "avx2", "bmi2")
+_AVX512 = (
+    *_AVX2,
+    "avx512f",
+    "avx512vl",
+    "avx512bw",
+    "avx512dq",
+    "avx512vbmi",
+    "vpclmulqdq",
+    "gfni",
+)
+_PRODUCTS = ("schoolbook", "pairwise", "karatsuba")
+_X86_SQUARES = ("clmul", "spread")
+
+# Slowest first: the default is the last that the CPU runs.
+BACKENDS = {
+    backend.name: backend
+    for backend in (
+        Backend("portable", "portable", (), 1, ("pairwise", "karatsuba"), ("spread",)),
+        Backend("pclmul", "x86", _PCLMUL, 2, _PRODUCTS, _X86_SQUARES),
+        Backend("avx2", "x86", _AVX2, 4, _PRODUCTS, _X86_SQUARES),
+        Backend("avx512", "x86", _AVX512, 8, (*_PRODUCTS, "vector"), _X86_SQUARES),
+    )
+}
+
+
+def backend_named(name: str) -> Backend:
+    if name not in BACKENDS:
+        raise InputError(f"unknown back end {name!r}: use one of {', '.join(BACKENDS)}")
+    return BACKENDS[name]

@@ -1,0 +1,81 @@
+"""The cost model: what a search minimises, and what a plan predicts."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from itgen.algebra.field import Field
+from itgen.errors import InputError
+from itgen.model.program import Map, Node, Program, Square, memory_bytes, operands
+from itgen.model.table import Method
+
+MAX_COST = 1e12
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The latencies of one field's operations.
+
+    `tau[method][n - 1]` is one lookup while n tables of that method are in use. `overlap` is
+    the time that a node gains when it need not wait for the node before it.
+    """
+
+    field: Field
+    c_mul: float
+    c_sq: float
+    tau: Mapping[Method, tuple[float, ...]]
+    overlap: float = 0.0
+    unit: str = "units"
+
+    def __post_init__(self) -> None:
+        _check_cost("c_mul", self.c_mul)
+        _check_cost("c_sq", self.c_sq)
+        if not 0 <= self.overlap <= self.c_mul:
+            raise InputError(f"overlap is {self.overlap:g}: it must be from 0 to c_mul")
+        for method, costs in self.tau.items():
+            if not costs:
+                raise InputError(f"tau for {method} is empty: give the cost with one table")
+            for cost in costs:
+                _check_cost(f"tau for {method}", cost)
+            for count, (fewer, more) in enumerate(pairwise(costs), start=2):
+                if more < fewer:
+                    raise InputError(
+                        f"tau for {method} falls from {fewer:g} to {more:g} at {count} tables: "
+                        "give costs that never fall as tables are added"
+                    )
+
+    def lookup(self, method: Method, total_bytes: int) -> float:
+        """One lookup in a plan whose tables hold `total_bytes`; infinite if never measured.
+
+        Tables of other methods press on the cache by their bytes, so n may be fractional.
+        """
+        costs = self.tau.get(method, ())
+        size = method.size_bytes(self.field.degree)
+        if total_bytes > size * len(costs):
+            return math.inf
+        count, rest = divmod(total_bytes, size)
+        below = costs[count - 1]
+        return below + (costs[count] - below) * rest / size if rest else below
+
+    def price(self, program: Program) -> float:
+        """The predicted latency of a program."""
+        total_bytes = memory_bytes(program, self.field)
+        total = previous = 0.0
+        for last_value, node in enumerate(program):
+            latency = self._latency(node, total_bytes)
+            total += latency
+            if last_value not in operands(node):
+                total -= min(self.overlap, latency, previous)
+            previous = latency
+        return total
+
+    def _latency(self, node: Node, total_bytes: int) -> float:
+        if isinstance(node, Map):
+            return self.lookup(node.method, total_bytes)
+        return node.count * self.c_sq if isinstance(node, Square) else self.c_mul
+
+
+def _check_cost(name: str, cost: float) -> None:
+    if not 0 < cost <= MAX_COST:
+        raise InputError(f"{name} is {cost:g}: a cost must be above 0 and at most {MAX_COST:g}")

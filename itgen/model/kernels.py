@@ -1,0 +1,47 @@
+"""Which of the rival kernels a field uses. Probes and plans share this description."""
+
+from typing import Literal
+
+import msgspec
+
+from itgen.algebra.field import Field
+from itgen.errors import InputError
+from itgen.model.backends import Backend
+
+Reduction = Literal["shifts", "clmul"]
+
+
+class Kernels(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """With `lazy`, values inside a chain fill whole words and are reduced fully only at its end."""
+
+    product: str
+    reduction: Reduction
+    square: str
+    square_reduction: Reduction
+    lazy: bool
+    inline: bool
+
+    def __str__(self) -> str:
+        return (
+            f"{self.product} product reduced by {self.reduction}, "
+            f"{self.square} square reduced by {self.square_reduction}"
+            + (", lazy" if self.lazy else "")
+            + (", inlined" if self.inline else "")
+        )
+
+
+def default_kernels(field: Field, backend: Backend) -> Kernels:
+    """A sound choice for costs that were not measured on itgen's own kernels."""
+    return Kernels(
+        product="pairwise",
+        reduction="clmul",
+        square=backend.squares[0],
+        square_reduction="clmul",
+        lazy=True,
+        inline=field.words <= 5,
+    )
+
+
+def check_kernels(kernels: Kernels, field: Field, backend: Backend) -> None:
+    if kernels.product not in backend.products or kernels.square not in backend.squares:
+        raise InputError(f"the {backend.name} back end has no such kernels")

@@ -1,0 +1,135 @@
+"""A profile: the fitted costs of some fields on one CPU, with the measurements behind them."""
+
+from pathlib import Path
+
+import msgspec
+
+from itgen.algebra.field import Field
+from itgen.errors import InputError
+from itgen.model import files
+from itgen.model.backends import backend_named
+from itgen.model.costs import Costs
+from itgen.model.kernels import Kernels, check_kernels
+from itgen.model.plan import Placement, Unit
+from itgen.model.table import Method
+
+FORMAT = 1
+
+
+class _Record(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Timing(_Record, frozen=True, kw_only=True):
+    """The median of the repeats, and their interquartile range."""
+
+    median: float
+    spread: float
+
+
+class Clock(_Record, frozen=True, kw_only=True):
+    source: str
+    ticks_per_second: float
+    core_cycles_per_tick: float
+    overhead_ticks: float
+
+
+class Machine(_Record, frozen=True, kw_only=True):
+    """`cache_bytes` runs from the level 1 data cache outwards."""
+
+    cpu: str
+    compiler: str
+    cache_bytes: tuple[int, ...] = ()
+
+
+class Regression(_Record, frozen=True, kw_only=True):
+    """`timings[b - 1]` is b squarings and then a multiplication."""
+
+    timings: tuple[Timing, ...]
+    r_squared: float
+
+
+class Rival(_Record, frozen=True, kw_only=True):
+    """The fitted costs of kernels that competed for a field."""
+
+    kernels: Kernels
+    c_mul: float
+    c_sq: float
+
+
+class TableCosts(_Record, frozen=True, kw_only=True):
+    """`tau[n - 1]` is the monotone fit, with n tables in use, to `timings[n - 1]` less c_mul.
+
+    Each timing is a lookup and then a multiplication, as in an inversion.
+    """
+
+    method: Method
+    placement: Placement
+    tau: tuple[float, ...]
+    timings: tuple[Timing, ...] = ()
+
+
+class FieldProfile(_Record, frozen=True, kw_only=True):
+    """One field's costs. The optional keys are absent from costs that itgen did not measure."""
+
+    field: Field
+    c_mul: float
+    c_sq: float
+    overlap: float = 0.0
+    kernels: Kernels | None = None
+    fingerprint: str | None = None
+    clock: Clock | None = None
+    huge_pages: bool | None = None
+    memory_cap_bytes: int | None = None
+    quick: bool = False
+    regression: Regression | None = None
+    rivals: tuple[Rival, ...] = ()
+    tables: tuple[TableCosts, ...]
+
+    def __post_init__(self) -> None:
+        for placement in self.placements or ["static"]:
+            self.costs(placement, "units")
+
+    @property
+    def placements(self) -> list[Placement]:
+        return sorted({entry.placement for entry in self.tables})
+
+    def costs(self, placement: Placement, unit: str) -> Costs:
+        tau = {entry.method: entry.tau for entry in self.tables if entry.placement == placement}
+        return Costs(self.field, self.c_mul, self.c_sq, tau, self.overlap, unit)
+
+
+class Profile(_Record, frozen=True, kw_only=True):
+    format: int = FORMAT
+    machine: Machine
+    backend: str
+    unit: Unit
+    note: str = ""
+    fields: tuple[FieldProfile, ...]
+
+    def __post_init__(self) -> None:
+        backend = backend_named(self.backend)
+        if len({entry.field for entry in self.fields}) != len(self.fields):
+            raise InputError("a field is listed twice")
+        for entry in self.fields:
+            if entry.kernels:
+                check_kernels(entry.kernels, entry.field, backend)
+
+    def entry(self, field: Field) -> FieldProfile:
+        for entry in self.fields:
+            if entry.field == field:
+                return entry
+        held = ", ".join(str(entry.field) for entry in self.fields) or "none"
+        raise InputError(
+            f"the profile has no costs for {field}; it has {held}.\n"
+            "Leave out --profile to measure this CPU, or give --c-mul, --c-sq and --tau."
+        )
+
+
+def load_profile(path: str | Path) -> Profile:
+    remedy = "run `itgen profile -o FILE` again"
+    return files.load(Path(path), Profile, newest_format=FORMAT, remedy=remedy)
+
+
+def save_profile(profile: Profile, path: str | Path) -> None:
+    files.write_atomically({Path(path): files.to_json(profile)})

@@ -1,0 +1,1 @@
+"""Costs in, plan out. Pure."""
