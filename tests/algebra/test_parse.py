@@ -1,0 +1,137 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from itgen.algebra import poly
+from itgen.algebra.names import FIELD_NAMES
+from itgen.algebra.parse import parse_field
+from itgen.errors import InputError
+
+B283 = (283, 12, 7, 5, 0)
+AES = (8, 4, 3, 1, 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        283,
+        "283",
+        " 283\r\n",
+        "\ufeff283",
+        "\uff12\uff18\uff13",
+        "m = 283",
+        "2^283",
+        "GF(2^283)",
+        "gf( 2**283 )",
+        "GF(2^{283})",
+        "GF(2^(283))",
+        "GF(2²⁸³)",
+        "F_{2^283}",
+        r"$\mathbb{F}_{2^{283}}$",
+        "\U0001d53d(2^283)",
+        "GF(2^283, 'a')",
+        "GF(2**283, name='a', modulus=x^283 + x^12 + x^7 + x^5 + 1)",
+        "B-283",
+        "b283",
+        "K_283",
+        "NIST B-283",
+        "nistb283",
+        "Curve K\u2013283",
+        "SECT283K1",
+        '"sect283r1"',
+        "x^283+x^12+x^7+x^5+1",
+        "1 + X^5 + X^7 + X^12 + X^283",
+        "f(z) = z^283 + z^12 + z^7 + z^5 + 1.",
+        "p(t) := t^{283} + t^{12} + t^7 + t^5 + 1",
+        r"\(\alpha^{283} + \alpha^{12} + \alpha^7 + \alpha^5 + 1\)",
+        "x**283 + x**12 + x**7 + x**5 + x**0",
+        "x²⁸³ + x¹² + x⁷ + x⁵ + 1",
+        "x^(283)+x^[12]+x^{ 7 }+x ^ 5+1",
+        "x283 + x12 + x7 + x5 + 1",
+        "x^283 - x^12 \u2212 x^7 \u2295 x^5 +\n1",
+        "(x^283+x^12+x^7+x^5+1)",
+        "GF(2)[x]/(x^283+x^12+x^7+x^5+1)",
+        r"\mathbb{F}_2[x]/(x^{283}+x^{12}+x^7+x^5+1)",
+        "283,12,7,5,0",
+        "[283, 12, 7, 5, 0]",
+        "0 5 7 12 283",
+        "{283;12;7;5;0}",
+        hex(poly.from_exponents(B283)),
+    ],
+)
+def test_ways_to_write_a_field(text):
+    assert parse_field(text).exponents == B283
+
+
+@pytest.mark.parametrize(
+    "text", ["8", "AES", "0x11b", "0X11B", "0x01 1b", "0x11bU", "0b1_0001_1011", "GF(256)"]
+)
+def test_ways_to_write_the_aes_field(text):
+    assert parse_field(text).exponents == AES
+
+
+@pytest.mark.parametrize("name", FIELD_NAMES)
+def test_every_name(name):
+    assert parse_field(name.swapcase()).exponents == FIELD_NAMES[name]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "cannot read the field ''"),
+        ("1", "degree 1 is out of range"),
+        ("-5", "degree -5 is out of range"),
+        ("2049", "degree 2049 is out of range"),
+        ("0x0", "out of range"),
+        ("x^4+x^2+1", "has the factor x^2+x+1"),
+        ("x^283+x^12+x^7+1", "has the factor x+1"),
+        ("x^8+x^4+x^4+x+1", "x^4 is repeated"),
+        ("x^3+x+x^0+1", "term 1 is repeated"),
+        ("283,12,7,5", "no constant term"),
+        ("0x11a", "no constant term"),
+        ("x^8+y^4+x^3+x+1", "two variables"),
+        ("x^8+2x+1", "'2x' is not 1 or a power"),
+        ("x^8+x^-1+1", "'x^-1' is not 1 or a power"),
+        ("x^2 83+x+1", "'x^2 83' is not 1 or a power"),
+        ("x^8++1", "a term is missing"),
+        ("P-256", "prime field"),
+        ("secp256k1", "prime field"),
+        ("NIST P-384", "prime field"),
+        ("Curve25519", "prime field"),
+        ("GF(283)", "power of 2"),
+        ("GF(3^5)", "cannot read"),
+        ("GF(2^9, modulus=x^8+x^4+x^3+x+1)", "does not have degree 9"),
+        ("GF(2^8, modulus='primitive')", "cannot read"),
+        ("sect283k2", "did you mean sect283k1?"),
+        ("gash", "did you mean ghash?"),
+        ("11b", "hex starts with 0x"),
+        ("28.3", "cannot read"),
+        ("\x1b[2J", r"'\x1b[2J'"),
+        pytest.param(10**5000, "out of range", id="huge integer"),
+        pytest.param("9" * 60000, "out of range", id="huge degree"),
+        pytest.param("x^" + "9" * 60000 + "+1", "out of range", id="huge exponent"),
+        pytest.param("0x" + "f" * 60000, "out of range", id="huge hex"),
+        pytest.param("GF(" + "8" * 60000 + ")", "out of range", id="huge order"),
+        pytest.param("x+" * 10**6, "over 65536 characters", id="huge text"),
+        ("x^999999999+1", "out of range"),
+    ],
+)
+def test_refusals_name_the_cause(text, cause):
+    with pytest.raises(InputError) as refusal:
+        parse_field(text)
+    message = str(refusal.value)
+    assert cause in message
+    assert len(message) < 300
+    assert message.count("\n") <= 1
+
+
+PIECES = [*"x^+-*,; (){}=$\\_0127²é", "GF(2^", "0x", "x^2+x+1", "modulus=", "nist", "f(x)="]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join) | st.text(max_size=12))
+def test_any_text_is_refused_or_names_a_field_that_reads_back(text):
+    try:
+        field = parse_field(text)
+    except InputError:
+        return
+    assert parse_field(str(field)) == field
