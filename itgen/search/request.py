@@ -1,0 +1,75 @@
+"""What a search is asked, and what it answers."""
+
+import math
+from dataclasses import dataclass
+
+from itgen.errors import InputError
+from itgen.model.costs import Costs
+from itgen.model.kernels import Kernels
+from itgen.model.plan import Model, Placement, Plan
+from itgen.model.program import Program
+
+MAX_TABLE_BYTES = 1 << 30
+_DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Request:
+    """`mem_cost` is in cost units per KiB, `effort` in states, and `blocks` empty for all."""
+
+    costs: Costs
+    backend: str
+    tables: Placement
+    kernels: Kernels
+    model: Model = "best"
+    memory_limit: int | None = None
+    mem_cost: float = 0.0
+    blocks: tuple[int, ...] = ()
+    effort: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.memory_limit is not None and self.memory_limit < 0:
+            raise InputError(f"the memory limit is {self.memory_limit}: it must be 0 or more")
+        if not 0 <= self.mem_cost < math.inf:
+            raise InputError(f"the memory cost is {self.mem_cost:g}: give a finite one, 0 or more")
+        if self.effort is not None and self.effort < 1:
+            raise InputError(f"the effort is {self.effort}: it must be at least 1 state")
+
+    @property
+    def byte_limit(self) -> int:
+        if self.memory_limit is None:
+            return MAX_TABLE_BYTES
+        return min(self.memory_limit, MAX_TABLE_BYTES)
+
+    def plan(self, program: Program, price: float, lower_bound: float, *, proven: bool) -> Plan:
+        predicted = round(price, _DECIMALS)
+        rounded_down = math.floor(max(lower_bound, 0) * 10**_DECIMALS) / 10**_DECIMALS
+        return Plan.for_program(
+            program,
+            field=self.costs.field,
+            backend=self.backend,
+            model=self.model,
+            tables=self.tables,
+            kernels=self.kernels,
+            predicted=predicted,
+            unit=self.costs.unit,
+            proven_optimal=proven,
+            lower_bound=predicted if proven else min(predicted, rounded_down),
+        )
+
+
+@dataclass(frozen=True)
+class Stats:
+    """`searches` counts sweeps. `lower_bound` is that of the best plan."""
+
+    states_expanded: int
+    memo_hits: int
+    seconds: float
+    searches: int
+    lower_bound: float
+
+
+@dataclass(frozen=True)
+class Result:
+    plans: tuple[Plan, ...]
+    stats: Stats

@@ -1,0 +1,191 @@
+"""Shares the effort, the chains found and the bounds between the sets of tables of a request."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import le
+from typing import NamedTuple
+
+from itgen.model.costs import Costs
+from itgen.model.program import Program, memory_bytes
+from itgen.observer import Observer
+from itgen.search.heuristic import Heuristic
+from itgen.search.problem import (
+    Chain,
+    Problem,
+    binary_chain,
+    program_of,
+    table_count,
+    with_largest_tables,
+)
+from itgen.search.sweep import Width, sweep
+from itgen.search.tablesets import TableSet
+
+# Costs within this ratio of each other differ by rounding alone.
+_TIE = 1e-10
+# Beams find chains, and settle the easy sets outright. The other widths only look for a proof.
+_BEAMS = (Width(200, 1), Width(4000, 4))
+
+
+class Found(NamedTuple):
+    """`value` is what is minimised: the price, and the price of the memory."""
+
+    value: float
+    size_bytes: int
+    program: Program
+
+
+@dataclass
+class Tally:
+    """The work done for one request, which may take several solvers."""
+
+    observer: Observer
+    states_expanded: int = 0
+    memo_hits: int = 0
+    searches: int = 0
+
+
+@dataclass
+class _Case:
+    """A set of tables. No plan that uses all of them has a value below `floor`."""
+
+    tables: TableSet
+    problem: Problem
+    fixed: float
+    floor: float
+    chains_tried: int = 0
+
+
+class Solver:
+    """Finds the best plan over all the sets or, with `each_size`, the best for every size."""
+
+    def __init__(
+        self,
+        costs: Costs,
+        sets: Sequence[TableSet],
+        tally: Tally,
+        *,
+        wide: bool,
+        byte_price: float = 0.0,
+        each_size: bool = False,
+    ) -> None:
+        self._costs = costs
+        self._tally = tally
+        self._byte_price = byte_price
+        self._each_size = each_size
+        self._effort = self._spent = 0
+        self._chains: dict[int, list[Chain]] = {}
+        self._cases = []
+        self.found: list[Found] = []
+        target = costs.field.degree - 1
+        for tables in sets:
+            problem = Problem(target, costs.c_mul, costs.c_sq, tables.taus, costs.overlap, wide)
+            fixed = costs.c_sq + byte_price * tables.size_bytes
+            self._cases.append(_Case(tables, problem, fixed, fixed + Heuristic(problem).root()))
+        self._cases.sort(key=lambda case: case.tables.size_bytes if each_size else case.floor)
+
+    def offer(self, steps: Chain) -> None:
+        """Try these steps with tables for their largest b, in each set."""
+        for count in sorted({len(case.tables.taus) for case in self._cases}):
+            self._remember(with_largest_tables(steps, count))
+        for case in self._cases:
+            self._is_open(case)
+
+    def search(self, effort: int) -> None:
+        """Sweep ever wider until each set is settled or the effort is spent."""
+        self._effort = effort
+        self.offer(binary_chain(self._costs.field.degree - 1))
+        layers = self._costs.field.degree.bit_length()
+        for beam in _BEAMS:
+            for case in self._cases:
+                if self._is_open(case):
+                    self._sweep(case, beam)
+        waiting = [case for case in self._cases if self._is_open(case)]
+        for index, case in enumerate(waiting):
+            if self._is_open(case):
+                share = (effort - self._spent) // min(len(waiting) - index, 2)
+                self._sweep(case, Width(2 * share // layers + 1))
+        for case in self._cases:
+            self._is_open(case)
+
+    def chain(self) -> Chain:
+        """The best table-free chain so far."""
+        return min(self._chains[0], key=lambda chain: self._costs.price(program_of(chain, ())))
+
+    def best(self) -> Found:
+        least = min(found.value for found in self.found)
+        return next(found for found in self.found if found.value <= least * (1 + _TIE))
+
+    def floor(self, size_bytes: float = math.inf) -> float:
+        """A value that no plan within this size can beat."""
+        return min(case.floor for case in self._cases if case.tables.size_bytes <= size_bytes)
+
+    def is_proven(self, found: Found) -> bool:
+        floor = self.floor(found.size_bytes) if self._each_size else self.floor()
+        return floor >= found.value * (1 - 4 * _TIE)
+
+    def _bound(self, case: _Case) -> float:
+        """The value below which a plan with these tables is wanted. Ties go to less memory."""
+        bound = math.inf
+        for found in self.found:
+            if found.size_bytes <= case.tables.size_bytes:
+                bound = found.value * (1 - _TIE)
+            elif not self._each_size:
+                bound = min(bound, found.value * (1 + _TIE))
+        return bound
+
+    def _is_open(self, case: _Case) -> bool:
+        """Try the chains that other sets have found; then, may this set hold a better plan?"""
+        chains = self._chains.get(len(case.tables.taus), [])
+        for chain in chains[case.chains_tried :]:
+            self._record(program_of(chain, case.tables.methods))
+        case.chains_tried = len(chains)
+        return case.floor < self._bound(case) * (1 - _TIE / 2)
+
+    def _sweep(self, case: _Case, width: Width) -> None:
+        if self._spent >= self._effort:
+            return
+        heuristic = Heuristic(case.problem)
+        bound, effort = self._bound(case) - case.fixed, self._effort - self._spent
+        outcome = sweep(case.problem, heuristic, bound, width, effort, self._count)
+        self._tally.searches += 1
+        self._tally.memo_hits += heuristic.hits
+        if outcome.chain is not None:
+            self._remember(outcome.chain)
+            self._is_open(case)
+        case.floor = max(case.floor, outcome.lower_bound + case.fixed)
+        for other in self._cases:
+            _share_floor(case, other)
+
+    def _count(self, states: int) -> None:
+        self._spent += states
+        self._tally.states_expanded += states
+        self._tally.observer.progress("Searching", self._spent, self._effort)
+
+    def _remember(self, chain: Chain) -> None:
+        chains = self._chains.setdefault(table_count(chain), [])
+        if chain not in chains:
+            chains.append(chain)
+
+    def _record(self, program: Program) -> None:
+        """Keep `found` as a staircase: sizes rising and values falling."""
+        size = memory_bytes(program, self._costs.field)
+        new = Found(self._costs.price(program) + self._byte_price * size, size, program)
+        if any(_covers(old, new) for old in self.found):
+            return
+        self.found = [old for old in self.found if not _covers(new, old)]
+        self.found.append(new)
+        self.found.sort(key=lambda found: found.size_bytes)
+
+
+def _covers(one: Found, other: Found) -> bool:
+    return one.size_bytes <= other.size_bytes and one.value <= other.value * (1 + _TIE / 4)
+
+
+def _share_floor(known: _Case, other: _Case) -> None:
+    """Each table is used at least once, so dearer tables cost at least the difference more."""
+    cheap, dear = known.tables.taus, other.tables.taus
+    if len(cheap) == len(dear) and all(map(le, cheap, dear)):
+        overlap = known.problem.overlap
+        extra = sum(max(tau, overlap) for tau in dear) - sum(max(tau, overlap) for tau in cheap)
+        other.floor = max(other.floor, known.floor - known.fixed + extra + other.fixed)

@@ -1,0 +1,82 @@
+"""The sets of tables that a request allows. Each is one search problem."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from operator import le
+from typing import NamedTuple
+
+from itgen.errors import InputError
+from itgen.model.costs import Costs
+from itgen.model.table import Method
+from itgen.search.request import Request
+
+
+class TableSet(NamedTuple):
+    """The method of each table in order of first use, and the price of a lookup in each."""
+
+    methods: tuple[Method, ...]
+    taus: tuple[float, ...]
+    size_bytes: int
+
+
+def allowed_costs(request: Request) -> Costs:
+    """The request's costs, cut down to the methods and effects that its model and blocks allow."""
+    costs = request.costs
+    tau = dict(costs.tau)
+    if request.model != "best":
+        tau = {method: tau[method] for method in tau if method.layout == "paper"}
+        costs = replace(costs, overlap=0.0)
+    known = sorted({method.block for method in tau})
+    if missing := sorted(set(request.blocks) - set(known)):
+        held = ", ".join(map(str, known))
+        raise InputError(
+            f"model {request.model} has no costs for block size {missing[0]}: "
+            + (f"use one of {held}" if held else "it has none for any block size")
+        )
+    blocks = () if request.model == "tf" else request.blocks or known
+    return replace(costs, tau={method: tau[method] for method in tau if method.block in blocks})
+
+
+def table_sets(costs: Costs, byte_limit: int, *, mixed: bool) -> list[TableSet]:
+    """Every set that fits and has costs, by rising size, from the empty one."""
+    size = {method: method.size_bytes(costs.field.degree) for method in costs.tau}
+    by_size = sorted(size, key=lambda method: (size[method], str(method)))
+    sets = [TableSet((), (), 0)]
+    for groups in _groupings(costs, by_size, mixed=mixed):
+        total = sum(size[method] * count for method, count in groups)
+        if total <= min(byte_limit, *(size[m] * len(costs.tau[m]) for m, _ in groups)):
+            methods: tuple[Method, ...] = ()
+            taus: tuple[float, ...] = ()
+            for method, count in groups:
+                methods += (method,) * count
+                taus += (costs.lookup(method, total),) * count
+            if math.isfinite(max(taus)):
+                sets.append(TableSet(methods, taus, total))
+    return sorted(sets, key=lambda tables: (tables.size_bytes, tables.taus))
+
+
+def _groupings(
+    costs: Costs, by_size: Sequence[Method], *, mixed: bool
+) -> Iterator[list[tuple[Method, int]]]:
+    """Tables of one method, or some of one and then some of the next block size in its layout."""
+    for method in by_size:
+        for count in range(1, len(costs.tau[method]) + 1):
+            yield [(method, count)]
+    for small, large in combinations(by_size, 2) if mixed else ():
+        between = range(small.block + 1, large.block)
+        kin = [method for method in by_size if method.layout == small.layout]
+        if large in kin and small.block < large.block and not any(m.block in between for m in kin):
+            for first, total in combinations(range(1, len(costs.tau[small]) + 1), 2):
+                yield [(small, first), (large, total - first)]
+
+
+def undominated(sets: Sequence[TableSet], *, size_matters: bool) -> list[TableSet]:
+    """Drop each set that another, with as many tables, matches in every price and in size."""
+    kept: dict[int, list[TableSet]] = {}
+    for tables in sets if size_matters else sorted(sets, key=lambda tables: tables.taus):
+        rivals = kept.setdefault(len(tables.taus), [])
+        if not any(all(map(le, rival.taus, tables.taus)) for rival in rivals):
+            rivals.append(tables)
+    return [tables for rivals in kept.values() for tables in rivals]
