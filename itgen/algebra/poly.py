@@ -88,3 +88,12 @@ class Modulus:
         for _ in range(count):
             value = self.reduce(square(value))
         return value
+
+    def inverse(self, value: int) -> int:
+        """By Euclid's algorithm, for an irreducible modulus. The inverse of 0 is 0."""
+        remainder, factor, next_factor = self.poly, 0, 1
+        while value:
+            quotient, rest = divide(remainder, value)
+            remainder, value = value, rest
+            factor, next_factor = next_factor, factor ^ multiply(quotient, next_factor)
+        return factor

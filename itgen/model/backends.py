@@ -43,7 +43,7 @@ BACKENDS = {
         Backend("portable", "portable", (), 1, ("pairwise", "karatsuba"), ("spread",)),
         Backend("pclmul", "x86", _PCLMUL, 2, _PRODUCTS, _X86_SQUARES),
         Backend("avx2", "x86", _AVX2, 4, _PRODUCTS, _X86_SQUARES),
-        Backend("avx512", "x86", _AVX512, 8, (*_PRODUCTS, "vector"), _X86_SQUARES),
+        Backend("avx512", "x86", _AVX512, 8, _PRODUCTS, _X86_SQUARES),
     )
 }
 

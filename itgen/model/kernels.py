@@ -32,13 +32,15 @@ class Kernels(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 
 def default_kernels(field: Field, backend: Backend) -> Kernels:
     """A sound choice for costs that were not measured on itgen's own kernels."""
+    multiplies_quickly = "clmul" in backend.squares
+    reduction: Reduction = "clmul" if multiplies_quickly and len(field.exponents) > 3 else "shifts"
     return Kernels(
         product="pairwise",
-        reduction="clmul",
+        reduction=reduction,
         square=backend.squares[0],
-        square_reduction="clmul",
+        square_reduction=reduction,
         lazy=True,
-        inline=field.words <= 5,
+        inline=multiplies_quickly and field.words <= 5,
     )
 
 

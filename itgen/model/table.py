@@ -47,8 +47,17 @@ class Table(
         if not 1 <= self.block <= MAX_BLOCK:
             raise InputError(f"block size {self.block} is out of range: use 1 to {MAX_BLOCK}")
 
+    @property
+    def uneven(self) -> bool:
+        return self.layout != "paper"
+
+    @property
+    def name(self) -> str:
+        """One word, for C names and recipes."""
+        return f"{self.layout}{self.block}"
+
     def windows(self, input_bits: int) -> tuple[Window, ...]:
-        return _windows(input_bits, self.block, uneven=self.layout != "paper")
+        return _windows(input_bits, self.block, uneven=self.uneven)
 
     def rows(self, input_bits: int) -> int:
         last = self.windows(input_bits)[-1]

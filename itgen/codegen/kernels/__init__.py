@@ -1,0 +1,1 @@
+"""Multiplication, squaring and reduction for any polynomial, as circuits on 128-bit limbs."""

@@ -1,0 +1,182 @@
+"""Straight-line arithmetic on limbs of two 64-bit words, common to every back end.
+
+Each limb knows which of its bits can be set, so work on bits that are always zero is never
+generated. That is what fits one algorithm to every polynomial.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from heapq import heapify, heappop, heappush
+from typing import NamedTuple
+
+from itgen.algebra import poly
+
+WORD = (1 << 64) - 1
+LIMB = (1 << 128) - 1
+LANES = (WORD, WORD << 64)
+
+# Rough cycle counts, enough to order XOR trees and to choose between equivalent circuits.
+_CLMUL_LATENCY = 4
+_CLMUL_INTERVAL = 2
+_SPREAD_LATENCY = 4
+
+
+class Op(Enum):
+    INPUT = auto()  # detail: which operand, and which of its limbs
+    CONSTANT = auto()  # detail: its value
+    XOR = auto()
+    MASK = auto()  # detail: the bits kept
+    LEFT = auto()  # detail: the distance, within each word
+    RIGHT = auto()
+    PICK = auto()  # detail: a lane of each operand, to make the low and the high word
+    CLMUL = auto()  # detail: the lane of each operand to multiply
+    SPREAD = auto()  # detail: the lane to square
+
+
+@dataclass(eq=False, slots=True)
+class Limb:
+    """`support` has the bits that can be set, and `ready` estimates the cycle it is known."""
+
+    op: Op
+    operands: tuple["Limb", ...]
+    detail: tuple[int, ...]
+    support: int
+    ready: int
+    serial: int
+
+
+class Word(NamedTuple):
+    limb: Limb
+    lane: int
+
+    @property
+    def support(self) -> int:
+        return self.limb.support >> (64 * self.lane) & WORD
+
+
+@cache
+def product_support(left: int, right: int) -> int:
+    support = 0
+    for exponent in poly.exponents(right):
+        support |= left << exponent
+    return support
+
+
+class Circuit:
+    """Makes limbs, simplified, and each only once."""
+
+    def __init__(self) -> None:
+        self._limbs: dict[tuple[Op, tuple[Limb, ...], tuple[int, ...]], Limb] = {}
+        self._multiplier_free = 0
+        self.zero = self.constant(0)
+
+    def input(self, operand: int, index: int, support: int) -> Limb:
+        return self._make(Op.INPUT, (), (operand, index), support)
+
+    def constant(self, value: int) -> Limb:
+        return self._make(Op.CONSTANT, (), (value,), value)
+
+    def xor(self, limbs: Iterable[Limb]) -> Limb:
+        """The sum, as a tree that takes its latest terms last."""
+        uncancelled: set[Limb] = set()
+        for limb in limbs:
+            uncancelled ^= {limb}
+        heap = [(limb.ready, limb.serial, limb) for limb in uncancelled if limb.support]
+        heapify(heap)
+        while len(heap) > 1:
+            first, second = heappop(heap)[2], heappop(heap)[2]
+            both = self._make(Op.XOR, (first, second), (), first.support | second.support)
+            if heap and (twin := (both.ready, both.serial, both)) in heap:
+                heap.remove(twin)
+                heapify(heap)
+            else:
+                heappush(heap, (both.ready, both.serial, both))
+        return heap[0][2] if heap else self.zero
+
+    def mask(self, limb: Limb, kept: int) -> Limb:
+        if not limb.support & ~kept:
+            return limb
+        if limb.op is Op.MASK:
+            return self.mask(limb.operands[0], kept & limb.detail[0])
+        return self._make(Op.MASK, (limb,), (kept,), limb.support & kept)
+
+    def shift(self, limb: Limb, distance: int) -> Limb:
+        """Each word on its own: left if the distance is positive, else right."""
+        if not distance:
+            return limb
+        support = 0
+        for lane in LANES:
+            bits = limb.support & lane
+            support |= (bits << distance if distance > 0 else bits >> -distance) & lane
+        return self._make(Op.LEFT if distance > 0 else Op.RIGHT, (limb,), (abs(distance),), support)
+
+    def word(self, limb: Limb, lane: int) -> Word:
+        """A word of the limb, taken from the earliest limb that holds it."""
+        if not limb.support & LANES[lane]:
+            return Word(self.zero, 0)
+        if limb.op is Op.PICK:
+            return self.word(limb.operands[lane], limb.detail[lane])
+        if limb.op is Op.MASK and not LANES[lane] & ~limb.detail[0]:
+            return self.word(limb.operands[0], lane)
+        if limb.op is Op.XOR:
+            holders = [operand for operand in limb.operands if operand.support & LANES[lane]]
+            if len(holders) == 1:
+                return self.word(holders[0], lane)
+        return Word(limb, lane)
+
+    def pick(self, low: Word, high: Word) -> Limb:
+        for limb in (low.limb, high.limb):
+            if (self.word(limb, 0), self.word(limb, 1)) == (low, high):
+                return limb
+        support = low.support | high.support << 64
+        return self._make(Op.PICK, (low.limb, high.limb), (low.lane, high.lane), support)
+
+    def clmul(self, left: Word, right: Word) -> Limb:
+        support = product_support(left.support, right.support)
+        return self._make(Op.CLMUL, (left.limb, right.limb), (left.lane, right.lane), support)
+
+    def square(self, word: Word, *, by_clmul: bool) -> Limb:
+        support = poly.square(word.support)
+        if by_clmul:
+            return self._make(Op.CLMUL, (word.limb,) * 2, (word.lane,) * 2, support)
+        return self._make(Op.SPREAD, (word.limb,), (word.lane,), support)
+
+    def _make(
+        self, op: Op, operands: tuple[Limb, ...], detail: tuple[int, ...], support: int
+    ) -> Limb:
+        if operands and not support:
+            return self.zero
+        key = (op, operands, detail)
+        if key not in self._limbs:
+            ready = self._finish_time(op, operands)
+            self._limbs[key] = Limb(op, operands, detail, support, ready, len(self._limbs))
+        return self._limbs[key]
+
+    def _finish_time(self, op: Op, operands: tuple[Limb, ...]) -> int:
+        if not operands:
+            return 0
+        start = max(operand.ready for operand in operands)
+        if op is Op.CLMUL:
+            start = max(start, self._multiplier_free)
+            self._multiplier_free = start + _CLMUL_INTERVAL
+            return start + _CLMUL_LATENCY
+        return start + (_SPREAD_LATENCY if op is Op.SPREAD else 1)
+
+
+def needed_limbs(outputs: Iterable[Limb]) -> list[Limb]:
+    """All that the outputs depend on, each after its operands."""
+    needed: set[Limb] = set()
+    pending = list(outputs)
+    while pending:
+        limb = pending.pop()
+        if limb not in needed:
+            needed.add(limb)
+            pending += limb.operands
+    return sorted(needed, key=lambda limb: limb.serial)
+
+
+def estimated_cycles(outputs: list[Limb]) -> float:
+    """The critical path, plus a share for the work beside it."""
+    return max(limb.ready for limb in outputs) + len(needed_limbs(outputs)) / 4

@@ -1,0 +1,96 @@
+"""Polynomial products. Each gives coefficients: limb k belongs at word offset k.
+
+High coefficients are made first, so that the reduction can start while the rest is multiplied.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import zip_longest
+
+from itgen.codegen.kernels.circuit import Circuit, Limb, Word, product_support
+
+# Beyond this, the n^2 growth of the flat methods makes the code both long and slow.
+_LONGEST_FLAT_PRODUCT = 12
+
+Split = Callable[[int], int]
+
+
+def multiply(circuit: Circuit, method: str, a: Sequence[Word], b: Sequence[Word]) -> list[Limb]:
+    if method == "schoolbook" and len(a) <= _LONGEST_FLAT_PRODUCT:
+        return _schoolbook(circuit, a, b)
+    # With a's and b's words side by side, one XOR makes both factors of a middle product.
+    pairs = [circuit.pick(left, right) for left, right in zip(a, b, strict=True)]
+    split = _into_words if method == "pairwise" else _fewest_products
+    coefficients = _karatsuba(circuit, pairs, split)
+    for k, coefficient in enumerate(coefficients):
+        # Karatsuba's terms cancel, so fewer bits can be set than its XORs suggest.
+        possible = 0
+        for i in _indices(k, len(a)):
+            possible |= product_support(a[i].support, b[k - i].support)
+        coefficient.support &= possible
+    return coefficients
+
+
+def _indices(k: int, count: int) -> range:
+    """The i for which both i and k - i are below count."""
+    return range(max(0, k - count + 1), min(k, count - 1) + 1)
+
+
+def _schoolbook(circuit: Circuit, a: Sequence[Word], b: Sequence[Word]) -> list[Limb]:
+    falling = [
+        circuit.xor([circuit.clmul(a[i], b[k - i]) for i in _indices(k, len(a))])
+        for k in reversed(range(2 * len(a) - 1))
+    ]
+    return falling[::-1]
+
+
+def _karatsuba(circuit: Circuit, pairs: Sequence[Limb], split: Split) -> list[Limb]:
+    """Cut into parts, and use A_i B_j + A_j B_i = (A_i + A_j)(B_i + B_j) + A_i B_i + A_j B_j."""
+    if len(pairs) == 1:
+        return [circuit.clmul(circuit.word(pairs[0], 0), circuit.word(pairs[0], 1))]
+    size = split(len(pairs))
+    parts = [pairs[start : start + size] for start in range(0, len(pairs), size)]
+
+    def add(*polynomials: Sequence[Limb]) -> list[Limb]:
+        return [circuit.xor(terms) for terms in zip_longest(*polynomials, fillvalue=circuit.zero)]
+
+    @cache
+    def diagonals(first: int, last: int) -> list[Limb]:
+        """The sum of A_i B_i over a range, which always reaches one end and so is shared."""
+        if first == last:
+            return _karatsuba(circuit, parts[first], split)
+        if last == len(parts) - 1:
+            return add(diagonals(first + 1, last), diagonals(first, first))
+        return add(diagonals(first, last - 1), diagonals(last, last))
+
+    product: list[Limb] = []
+    for k in reversed(range(2 * len(parts) - 1)):
+        indices = _indices(k, len(parts))
+        ends = diagonals(indices[0], indices[-1])
+        middles = [
+            _karatsuba(circuit, add(parts[i], parts[k - i]), split) for i in indices if 2 * i < k
+        ]
+        product = add([circuit.zero] * size + product, ends, *middles)
+    return product[: 2 * len(pairs) - 1]
+
+
+def _into_words(words: int) -> int:
+    return 1 if words <= _LONGEST_FLAT_PRODUCT else _fewest_products(words)
+
+
+def _fewest_products(words: int) -> int:
+    return _best_split(words)[1]
+
+
+@cache
+def _best_split(words: int) -> tuple[int, int]:
+    """The fewest word products that cutting in two or three reaches, and the part size."""
+    if words == 1:
+        return 1, 1
+    options = []
+    for size in {-(-words // 2), -(-words // 3)}:
+        count = -(-words // size)
+        whole_parts = count * (count + 1) // 2 - 1
+        last = words - size * (count - 1)
+        options.append((whole_parts * _best_split(size)[0] + _best_split(last)[0], size))
+    return min(options)

@@ -1,0 +1,117 @@
+"""Reduction of a long polynomial, for any modulus."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from itgen.algebra import poly
+from itgen.codegen.kernels.accumulator import Accumulator
+from itgen.codegen.kernels.circuit import LANES, LIMB, WORD, Limb, Word
+from itgen.model.kernels import Reduction
+
+# A constant with more terms is multiplied by CLMUL even when shifts are asked for.
+_MOST_SHIFTED_TERMS = 12
+_MOST_FOLDS = 4
+
+Placed = tuple[int, Limb]
+
+
+@dataclass(frozen=True)
+class Reducer:
+    """Reduces modulo g = x^N + r. High bits stay where they are, and count as multiples of x^N.
+
+    Every strategy gives the same remainder; they differ in how much waits for how much.
+    """
+
+    modulus: int
+    method: Reduction
+
+    @property
+    def degree(self) -> int:
+        return poly.degree(self.modulus)
+
+    @property
+    def tail(self) -> int:
+        return self.modulus ^ (1 << self.degree)
+
+    @property
+    def words(self) -> int:
+        return -(-self.degree // 64)
+
+    def strategies(self, top_degree: int) -> list[Callable[[Accumulator], list[Limb]]]:
+        """Those worth trying on a polynomial of this degree."""
+        gained_by_a_fold = self.degree - poly.degree(self.tail)
+        if top_degree - self.degree >= _MOST_FOLDS * gained_by_a_fold:
+            return [self.barrett]
+        return [self.fold_from_the_top, self.fold_all_at_once, self.barrett]
+
+    def fold_from_the_top(self, total: Accumulator) -> list[Limb]:
+        """Replace x^N by r in the top limb, again and again: the least work."""
+        while total.degree >= self.degree:
+            self._add_product(
+                total, self._take_high(total, self._high_offsets(total)[:1]), self.tail
+            )
+        return self._take_low(total)
+
+    def fold_all_at_once(self, total: Accumulator) -> list[Limb]:
+        """Replace x^N by r in all high limbs together, then in what overflowed."""
+        while total.degree >= self.degree:
+            self._add_product(total, self._take_high(total, self._high_offsets(total)), self.tail)
+        return self._take_low(total)
+
+    def barrett(self, total: Accumulator) -> list[Limb]:
+        """Find the whole quotient with floor(x^2N / g): two rounds, however dense g is."""
+        high = self._take_high(total, self._high_offsets(total))
+        quotient = Accumulator(total.circuit)
+        for offset, limb in high:
+            quotient.add(offset, limb)
+        reciprocal = poly.divide(1 << 2 * self.degree, self.modulus)[0] ^ (1 << self.degree)
+        low_bits = (1 << self.degree) - 1
+        self._add_product(quotient, high, reciprocal, wanted=~low_bits)
+        multiples = self._take_high(quotient, self._high_offsets(quotient))
+        self._add_product(total, multiples, self.tail, wanted=low_bits)
+        return self._take_low(total)
+
+    def _high_offsets(self, total: Accumulator) -> range:
+        return range(total.degree // 128 * 2, self.degree // 128 * 2 - 1, -2)
+
+    def _low_bits(self, offset: int) -> int:
+        return ((1 << self.degree) - 1) >> (64 * offset) & LIMB
+
+    def _take_high(self, total: Accumulator, offsets: Iterable[int]) -> list[Placed]:
+        taken = []
+        for offset in offsets:
+            bits = LIMB & ~self._low_bits(offset)
+            taken.append((offset, total.circuit.mask(total.take(offset, bits), bits)))
+        return taken
+
+    def _take_low(self, total: Accumulator) -> list[Limb]:
+        limbs = []
+        for offset in range(0, self.words, 2):
+            bits = self._low_bits(offset)
+            # Nothing reads the word that pads an odd count, so it is not cleared.
+            padding = LANES[1] if offset + 1 == self.words else 0
+            limbs.append(total.circuit.mask(total.take(offset, bits), bits | padding))
+        return limbs
+
+    def _add_product(
+        self, total: Accumulator, high: list[Placed], constant: int, wanted: int = -1
+    ) -> None:
+        """Add high * constant / x^N, but for terms that lie wholly outside `wanted`."""
+        circuit = total.circuit
+        # Scaled so that the division by x^N becomes a move by whole words.
+        scaled = constant << (64 * self.words - self.degree)
+        by_shifts = self.method == "shifts" and constant.bit_count() <= _MOST_SHIFTED_TERMS
+        for offset, limb in high:
+            for index in reversed(range(self.words)):
+                factor, target = scaled >> (64 * index) & WORD, offset + index - self.words
+                if by_shifts or factor <= 1:
+                    for distance in poly.exponents(factor):
+                        total.add(target, circuit.shift(limb, distance))
+                        if distance:
+                            total.add(target + 1, circuit.shift(limb, distance - 64))
+                    continue
+                for lane in (1, 0):
+                    word, place = circuit.word(limb, lane), target + lane
+                    reach = word.support.bit_length() + factor.bit_length() - 1
+                    if (((1 << reach) - 1) << 64 * (place + 2)) & (wanted << 128):
+                        total.add(place, circuit.clmul(word, Word(circuit.constant(factor), 0)))

@@ -1,0 +1,23 @@
+"""The Jinja environment."""
+
+from functools import cache
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from itgen.resources import resource_folder
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
+        loader=FileSystemLoader(resource_folder("templates")),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+
+
+def render(template: str, prefix: str, **values: object) -> str:
+    """Every template gets the prefix as `p`, and as `P` for macro names."""
+    return _environment().get_template(template).render(values, p=prefix, P=prefix.upper())
