@@ -1,0 +1,57 @@
+"""Times the code that plans emit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from itgen.codegen.probes import inverse_probe
+from itgen.measure.compiler import Compiler, find_compiler
+from itgen.measure.host import resolve_backend
+from itgen.measure.timing import Stage, measure
+from itgen.model.plan import Plan
+from itgen.model.profile import Timing
+from itgen.observer import SILENT, Observer
+
+_LEAST_SECONDS, _SECONDS_A_PLAN, _MOST_SECONDS = 1.0, 0.15, 10.0
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """The time of one inversion in a dependent chain, with the addition that feeds it."""
+
+    plan: Plan
+    timing: Timing
+    unit: str
+
+    @property
+    def error(self) -> float | None:
+        """How far the prediction is above the measurement, as a share of it."""
+        if self.unit != self.plan.unit:
+            return None
+        return self.plan.predicted / self.timing.median - 1
+
+
+def bench_plans(
+    plans: Sequence[Plan], *, cc: str | None = None, observer: Observer = SILENT
+) -> list[Benchmark]:
+    """Build each plan's C with -O2, check its inverse, and time them all interleaved."""
+    return time_plans(plans, find_compiler(cc), Stage(observer, "building and timing"))
+
+
+def time_plans(plans: Sequence[Plan], compiler: Compiler, stage: Stage) -> list[Benchmark]:
+    backends = [resolve_backend(plan.backend) for plan in plans]
+    probes, files = [], {}
+    for index, plan in enumerate(plans):
+        stage.part(0, 0.1).report(index / len(plans))
+        probe, sources = inverse_probe(plan, f"plan{index}")
+        probes.append(probe)
+        files.update(sources)
+    result = measure(
+        probes,
+        files,
+        backend=max(backends, key=lambda backend: len(backend.features)),
+        compiler=compiler,
+        seconds=min(_MOST_SECONDS, _LEAST_SECONDS + _SECONDS_A_PLAN * len(plans)),
+        stage=stage.part(0.1, 1),
+    )
+    timings = map(result.timing, probes)
+    return [Benchmark(*pair, result.unit) for pair in zip(plans, timings, strict=True)]

@@ -1,0 +1,121 @@
+"""Measures one field's costs: kernels first, then every table method with the winners."""
+
+import hashlib
+from typing import get_args
+
+from itgen.algebra.field import Field
+from itgen.codegen.probes import Probe, kernel_probes
+from itgen.measure.compiler import Compiler
+from itgen.measure.fit import fit_line, fit_tau
+from itgen.measure.process import usable_cores
+from itgen.measure.rivals import Contest, squaring_probes
+from itgen.measure.timing import Stage, measure
+from itgen.model.backends import Backend
+from itgen.model.kernels import Kernels
+from itgen.model.plan import Placement
+from itgen.model.profile import FieldProfile, Regression, TableCosts
+from itgen.model.table import Table
+
+PAPER_BLOCKS = (4, 6, 8, 10, 12, 16)
+UNEVEN_BLOCKS = (3, 4, 5, 6, 7, 8)
+MOST_TABLES = 6
+MEMORY_CAP = 256 << 20
+QUICK_MEMORY_CAP = 16 << 20
+
+_OVERLAPPING = Table(4, "packed")
+_OVERLAPPING_TABLES = 4
+# The kernel may run short of huge pages near the end of a large region.
+_ENOUGH_HUGE_PAGES = 0.9
+
+
+def table_methods(field: Field) -> list[Table]:
+    """The paper's, and each uneven one that lays this field's tables out in its own way."""
+    distinct: dict[object, Table] = {}
+    for block in UNEVEN_BLOCKS:
+        for method in (Table(block, "packed"), Table(block, "aligned")):
+            shape = method.windows(field.degree), method.row_words(field.degree)
+            distinct.setdefault(shape, method)
+    return [*distinct.values(), *map(Table, PAPER_BLOCKS)]
+
+
+def kernel_fingerprint(field: Field, backend: Backend, kernels: Kernels) -> str:
+    """Changes whenever the C that the costs describe does."""
+    text = kernel_probes(field, backend, kernels, "k", table_methods(field), _OVERLAPPING)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def measure_field(
+    field: Field, backend: Backend, compiler: Compiler, *, quick: bool, stage: Stage
+) -> FieldProfile:
+    name = f"GF(2^{field.degree})"
+    contest = Contest(field, backend, compiler, quick)
+    rivals = contest.rank(stage.part(0, 0.4, f"{name}: kernels"))
+    kernels, cap = rivals[0].kernels, QUICK_MEMORY_CAP if quick else MEMORY_CAP
+
+    methods = [m for m in table_methods(field) if m.size_bytes(field.degree) <= cap]
+    overlapping = _OVERLAPPING if _OVERLAPPING in methods else methods[0]
+    files, lookups, overlap_probes = {}, {}, []
+    for unit in range(usable_cores()):
+        prefix, shared = f"unit{unit}", methods[unit :: usable_cores()]
+        files[f"{prefix}.c"] = kernel_probes(field, backend, kernels, prefix, shared, overlapping)
+        for method in shared:
+            for placement in get_args(Placement):
+                lookups[method, placement] = _lookup_probes(field, prefix, method, placement, cap)
+        if overlapping in shared:
+            held = _OVERLAPPING_TABLES * overlapping.size_bytes(field.degree)
+            overlap_probes = [
+                Probe(f"{prefix}_{shape}", _OVERLAPPING_TABLES, held)
+                for shape in ("waiting", "overlapped")
+            ]
+    squarings = squaring_probes("unit0")
+    result = measure(
+        [*squarings, *overlap_probes, *(probe for each in lookups.values() for probe in each)],
+        files,
+        backend=backend,
+        compiler=compiler,
+        seconds=0.7 if quick else 6,
+        stage=stage.part(0.4, 1, f"{name}: tables"),
+    )
+
+    regression = tuple(map(result.timing, squarings))
+    c_mul, c_sq, r_squared = fit_line(regression)
+    waiting, overlapped = (result.timing(probe).median for probe in overlap_probes)
+    tables = []
+    for (method, placement), probes in sorted(lookups.items()):
+        timings = tuple(map(result.timing, probes))
+        tau = fit_tau(timings, c_mul)
+        tables.append(TableCosts(method=method, placement=placement, tau=tau, timings=timings))
+    return FieldProfile(
+        field=field,
+        c_mul=c_mul,
+        c_sq=c_sq,
+        overlap=min(c_mul, max(0.0, round(waiting - overlapped, 2))),
+        kernels=kernels,
+        fingerprint=kernel_fingerprint(field, backend, kernels),
+        clock=result.clock,
+        huge_pages=result.huge_page_share >= _ENOUGH_HUGE_PAGES,
+        memory_cap_bytes=cap,
+        quick=quick,
+        regression=Regression(timings=regression, r_squared=r_squared),
+        rivals=tuple(rivals),
+        tables=tuple(tables),
+    )
+
+
+def left_out(entry: FieldProfile) -> list[str]:
+    """What the memory cap kept from being measured."""
+    measured = {costs.method: len(costs.tau) for costs in entry.tables}
+    counts = {method: measured.get(method, 0) for method in table_methods(entry.field)}
+    return [
+        f"{method} with n > {count}" if count else str(method)
+        for method, count in counts.items()
+        if count < MOST_TABLES
+    ]
+
+
+def _lookup_probes(
+    field: Field, prefix: str, method: Table, placement: Placement, cap: int
+) -> list[Probe]:
+    size = method.size_bytes(field.degree)
+    counts = range(1, min(MOST_TABLES, cap // size) + 1)
+    return [Probe(f"{prefix}_lookups_{method.name}", n, n * size, placement) for n in counts]

@@ -1,0 +1,55 @@
+"""This host's profile: from the cache where it has one, else measured."""
+
+from collections.abc import Sequence
+
+from itgen.algebra.field import Field
+from itgen.measure.cache import Cache
+from itgen.measure.compiler import find_compiler
+from itgen.measure.field_costs import left_out, measure_field
+from itgen.measure.host import describe_machine, resolve_backend
+from itgen.measure.timing import Stage
+from itgen.model.profile import FieldProfile, Profile
+from itgen.observer import SILENT, Observer
+
+
+def measure_profile(
+    fields: Sequence[Field],
+    *,
+    backend: str | None = None,
+    cc: str | None = None,
+    quick: bool = False,
+    refresh: bool = False,
+    accept_quick: bool = False,
+    observer: Observer = SILENT,
+) -> Profile:
+    """With `accept_quick`, any cached costs serve, and are used without a notice."""
+    resolved, compiler = resolve_backend(backend), find_compiler(cc)
+    cache = Cache(describe_machine(compiler), resolved, observer)
+    wanted = list(dict.fromkeys(fields))
+    entries: dict[Field, FieldProfile] = {}
+    for field in [] if refresh else wanted:
+        cached = cache.load(field)
+        if cached and (quick or accept_quick or not cached.quick):
+            entries[field] = cached
+    if entries and not accept_quick:
+        degrees = ", ".join(str(field.degree) for field in entries)
+        observer.notice(f"using the cached costs for m = {degrees}; --refresh measures them again")
+
+    missing = [field for field in wanted if field not in entries]
+    for index, field in enumerate(missing):
+        if accept_quick:
+            observer.notice(f"no costs are cached for {field} on this CPU: measuring them now")
+        stage = Stage(observer, "", index / len(missing), (index + 1) / len(missing))
+        entries[field] = measure_field(field, resolved, compiler, quick=quick, stage=stage)
+        cache.store(entries[field])
+        _notice_gaps(entries[field], observer)
+    return cache.profile_of([entries[field] for field in wanted])
+
+
+def _notice_gaps(entry: FieldProfile, observer: Observer) -> None:
+    name = f"GF(2^{entry.field.degree})"
+    if gaps := left_out(entry):
+        cap = (entry.memory_cap_bytes or 0) >> 20
+        observer.notice(f"{name}: left out, as over the {cap} MiB cap: {', '.join(gaps)}")
+    if not entry.huge_pages:
+        observer.notice(f"{name}: huge pages were not granted, so runtime tables got small ones")

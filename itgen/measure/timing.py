@@ -1,0 +1,108 @@
+"""Builds probes, times them interleaved, and sums up the samples."""
+
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+
+from itgen.codegen.probes import Probe, driver
+from itgen.errors import RunError
+from itgen.measure.compiler import Compiler
+from itgen.measure.process import Job, run_jobs
+from itgen.model.backends import Backend
+from itgen.model.profile import Clock, Timing
+from itgen.observer import Observer
+
+_SPARE_SECONDS = 120
+_REMEDY = "Try again, or with another compiler (--cc) or back end (--backend)."
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Reports one part of a longer task: `activity`, which spans `start` to `end` of the whole."""
+
+    observer: Observer
+    activity: str
+    start: float = 0.0
+    end: float = 1.0
+
+    def part(self, start: float, end: float, activity: str | None = None) -> Self:
+        span = self.end - self.start
+        start, end = self.start + start * span, self.start + end * span
+        return replace(self, activity=activity or self.activity, start=start, end=end)
+
+    def report(self, share: float) -> None:
+        done = self.start + min(share, 1) * (self.end - self.start)
+        self.observer.progress(self.activity, done, 1)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """`samples` has each probe's time for one repeat, in every round."""
+
+    samples: dict[Probe, list[float]]
+    clock: Clock
+    huge_page_share: float
+
+    def timing(self, probe: Probe) -> Timing:
+        low, median, high = statistics.quantiles(self.samples[probe], n=4)
+        return Timing(median=round(median, 2), spread=round(high - low, 2))
+
+    @property
+    def unit(self) -> str:
+        return clock_unit(self.clock)
+
+
+def clock_unit(clock: Clock) -> str:
+    return "ns" if clock.source == "clock_gettime" else "ticks"
+
+
+def measure(
+    probes: Sequence[Probe],
+    files: Mapping[str, str],
+    *,
+    backend: Backend,
+    compiler: Compiler,
+    seconds: float,
+    stage: Stage,
+    link_flags: Sequence[str] = (),
+) -> Measurement:
+    """Build the files that define the probes, and time the probes for about `seconds`."""
+    sources = {**files, "driver.c": driver(probes, backend, seconds)}
+    try:
+        scratch = TemporaryDirectory(prefix="itgen-")
+    except OSError as error:
+        raise RunError(f"cannot make a temporary folder: {error}.\nSet TMPDIR.") from error
+    with scratch as name:
+        folder = Path(name).absolute()
+        program = compiler.build(sources, folder, link_flags, stage.part(0, 0.5).report)
+        running, began = stage.part(0.5, 1), time.monotonic()
+        job = Job([str(program)], "the benchmark", _REMEDY, seconds + _SPARE_SECONDS)
+        (output,) = run_jobs(
+            [job], folder, lambda _: running.report((time.monotonic() - began) / seconds)
+        )
+    stage.report(1)
+    try:
+        return _parse(output, probes)
+    except (ValueError, IndexError) as error:
+        raise RunError(f"the benchmark printed no timings.\n{_REMEDY}") from error
+
+
+def _parse(output: str, probes: Sequence[Probe]) -> Measurement:
+    lines = defaultdict(list)
+    for line in output.splitlines():
+        key, _, rest = line.partition(" ")
+        lines[key].append(rest)
+    rounds = [[float(sample) for sample in line.split()] for line in lines["round"]]
+    clock = Clock(
+        source=lines["source"][0],
+        ticks_per_second=round(float(lines["ticks_per_second"][0]), -5),
+        core_cycles_per_tick=round(statistics.median(map(float, lines["cycles_per_tick"])), 3),
+        overhead_ticks=float(lines["overhead"][0]),
+    )
+    samples = dict(zip(probes, map(list, zip(*rounds, strict=True)), strict=True))
+    return Measurement(samples, clock, max(map(float, lines["huge_share"]), default=0))

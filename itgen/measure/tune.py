@@ -1,0 +1,58 @@
+"""Finds the fastest of some plans by timing them, for what the cost model cannot see."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from msgspec import structs
+
+from itgen.measure.bench import Benchmark, time_plans
+from itgen.measure.compiler import find_compiler
+from itgen.measure.timing import Stage
+from itgen.model.kernels import Kernels
+from itgen.model.plan import Plan
+from itgen.observer import SILENT, Observer
+
+_FINALISTS = 3
+_RIVAL_KERNELS = 4
+# Past this an inlined chain is slow to compile, and far outgrows the instruction cache.
+_MOST_WORDS_INLINED = 10
+
+
+def tune_candidates(
+    plans: Sequence[Plan],
+    rivals: Sequence[Kernels],
+    *,
+    cc: str | None = None,
+    observer: Observer = SILENT,
+) -> list[Benchmark]:
+    """Time the plans, then the best few again beside the best with other kernels.
+
+    Returns that final, fastest first: timings from different runs do not compare.
+    """
+    compiler, stage = find_compiler(cc), Stage(observer, "")
+    heat = _fastest_first(time_plans(plans, compiler, stage.part(0, 0.5, "timing the candidates")))
+    finalists = [benchmark.plan for benchmark in heat[:_FINALISTS]]
+    finalists += _kernel_variants(finalists[0], rivals)
+    stage = stage.part(0.5, 1, "timing the best with other kernels")
+    final = _fastest_first(time_plans(list(dict.fromkeys(finalists)), compiler, stage))
+    return [replace(benchmark, plan=_with_measurement(benchmark)) for benchmark in final]
+
+
+def _kernel_variants(plan: Plan, rivals: Sequence[Kernels]) -> list[Plan]:
+    inlining = (True, False) if plan.field.words <= _MOST_WORDS_INLINED else (False,)
+    return [
+        structs.replace(plan, kernels=structs.replace(kernels, inline=inline))
+        for kernels in (plan.kernels, *rivals[:_RIVAL_KERNELS])
+        for inline in inlining
+    ]
+
+
+def _fastest_first(benchmarks: list[Benchmark]) -> list[Benchmark]:
+    return sorted(benchmarks, key=lambda benchmark: benchmark.timing.median)
+
+
+def _with_measurement(benchmark: Benchmark) -> Plan:
+    """A plan has one unit, so a time in another is not recorded in it."""
+    if benchmark.error is None:
+        return benchmark.plan
+    return structs.replace(benchmark.plan, measured=benchmark.timing.median)
