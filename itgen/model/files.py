@@ -1,31 +1,134 @@
-"""Reading and writing itgen's files."""
+"""Reading and writing itgen's files: profiles, plans and frontiers."""
 
-import json
-import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from itgen.errors import InputError
+from itgen.model.json_text import decode_text, from_json
+from itgen.model.json_text import to_json as to_json
+from itgen.model.writing import write_atomically as write_atomically
+from itgen.wording import quote
+
+MAX_FILE_BYTES = 16 << 20
 
 Document = TypeVar("Document")
 
+# A frontier holds plans, so its key is tried first.
+_TELLTALE_KEYS = {"frontier": "points", "profile": "machine", "plan": "program"}
+_WHERE_IT_GOES = {
+    "frontier": "Pick one of its plans with --point N, or time them all with `bench --frontier`.",
+    "profile": "Give it as `--profile FILE`, with `--field`.",
+    "plan": "Give it to `itgen emit-c` or `itgen bench`.",
+}
+# `--json` prints these beside a plan's own keys, and what it prints must load.
+_REPORT_KEYS = ("stats", "candidates")
+_MAX_CAUSE = 200
+
 
 def load(path: Path, kind: type[Document], *, newest_format: int, remedy: str) -> Document:
+    """Read and check a file. `remedy` says how to get a sound one."""
+    return _convert(_read_document(path, remedy), path, kind, newest_format, remedy)
+
+
+def _read_document(path: Path, remedy: str) -> Any:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=kind)
-    except (OSError, msgspec.DecodeError) as error:
-        raise InputError(f"{path}: {error}; {remedy}") from error
+        return from_json(read_text(path))
+    except OSError as error:
+        raise InputError(
+            f"cannot read {path}: {error.strerror}.\nCheck the path, or {remedy}."
+        ) from None
+    except ValueError as error:
+        raise _damaged(path, str(error), remedy) from None
 
 
-def to_json(value: object) -> str:
-    return json.dumps(msgspec.to_builtins(value), indent=2) + "\n"
+def _convert(
+    document: Any, path: Path, kind: type[Document], newest_format: int, remedy: str
+) -> Document:
+    wanted, found = kind.__name__.lower(), _kind_of(document)
+    if found and found != wanted and wanted in _TELLTALE_KEYS:
+        raise InputError(f"{path} is a {found}, not a {wanted}.\n{_WHERE_IT_GOES[found]}")
+    version = document.get("format") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise _damaged(path, f'a {wanted} is an object with "format": {newest_format}', remedy)
+    if version > newest_format:
+        raise InputError(
+            f"{path} has format {version}, and this itgen reads up to {newest_format}.\n"
+            f"Upgrade itgen, or {remedy}."
+        )
+    for key in _REPORT_KEYS:
+        document.pop(key, None)
+    try:
+        return msgspec.convert(document, kind)
+    except msgspec.ValidationError as error:
+        raise _damaged(path, _explain(str(error), kind), remedy) from None
 
 
-def write_atomically(contents: Mapping[Path, str | bytes]) -> None:
-    for path, content in contents.items():
-        draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
+def read_text(path: Path) -> str:
+    """The text of a file of bounded size. Raises OSError, or ValueError with the cause."""
+    with path.open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise ValueError(f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
+    return decode_text(data)
+
+
+def _kind_of(document: Any) -> str | None:
+    keys = document if isinstance(document, dict) else {}
+    return next((kind for kind, key in _TELLTALE_KEYS.items() if key in keys), None)
+
+
+def kind_of_file(path: Path) -> str | None:
+    """Which of itgen's files this is or, if damaged, was. None for anyone else's."""
+    try:
+        keys = dict.fromkeys(re.findall(r'"(\w+)"\s*:', read_text(path)))
+    except (OSError, ValueError):
+        return None
+    return _kind_of(keys) if {"format", "backend"} <= keys.keys() else None
+
+
+def _damaged(path: Path, cause: str, remedy: str) -> InputError:
+    return InputError(f"cannot use {path}: {cause}.\nMend the file, or {remedy}.")
+
+
+def _explain(message: str, kind: type) -> str:
+    cause, _, place = message.rpartition(" - at `$") if " - at `$" in message else (message, "", "")
+    place = place.strip(".`")
+    if unknown := re.fullmatch("Object contains unknown field `(.*)`", cause, re.DOTALL):
+        known = [field.encode_name for field in _fields_at(kind, place)]
+        nearest = get_close_matches(unknown[1][:64].lower(), known, n=1, cutoff=0)
+        cause = f"unknown key {quote(unknown[1])}" + "".join(
+            f" (the nearest known is {key!r})" for key in nearest
+        )
+    else:
+        cause = cause.partition("\n")[0].rstrip(".")[:_MAX_CAUSE]
+        cause = cause.replace("Object missing required field", "missing key")
+        cause = cause[:1].lower() + cause[1:]
+    return f"{cause}, at {place}" if place else cause
+
+
+def _fields_at(kind: type, place: str) -> list[msgspec.inspect.Field]:
+    """The keys that may stand at a place such as `program[2].method`."""
+    fields = list(_fields_of(msgspec.inspect.type_info(kind)))
+    for key in re.findall(r"[a-z_]+", place):
+        fields = [
+            inner
+            for field in fields
+            if field.encode_name == key
+            for inner in _fields_of(field.type)
+        ]
+    return fields
+
+
+def _fields_of(info: msgspec.inspect.Type) -> Iterator[msgspec.inspect.Field]:
+    if isinstance(info, msgspec.inspect.StructType):
+        yield from info.fields
+    elif isinstance(info, msgspec.inspect.CollectionType):
+        yield from _fields_of(info.item_type)
+    elif isinstance(info, msgspec.inspect.UnionType):
+        for member in info.types:
+            yield from _fields_of(member)
