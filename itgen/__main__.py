@@ -1,0 +1,3 @@
+from itgen.cli.main import main
+
+main()

@@ -1,0 +1,50 @@
+"""The calls that build C and time it on this CPU."""
+
+from itgen import search
+from itgen.algebra.names import PAPER_FIELDS
+from itgen.api.costing import make_request
+from itgen.api.options import FieldLike, Options, as_field
+from itgen.api.planning import price_given_chain
+from itgen.measure import profiler
+from itgen.measure.bench import Benchmark
+from itgen.measure.bench import bench_plans as bench_plans
+from itgen.measure.host import resolve_backend
+from itgen.measure.tune import tune_candidates
+from itgen.model.profile import Profile
+from itgen.observer import SILENT, Observer
+
+_CANDIDATES = 10
+
+
+def measure_profile(
+    *fields: FieldLike,
+    backend: str | None = None,
+    cc: str | None = None,
+    quick: bool = False,
+    refresh: bool = False,
+    observer: Observer = SILENT,
+) -> Profile:
+    """This CPU's costs for the fields, by default the paper's eight. Uses and fills the cache."""
+    distinct = list(dict.fromkeys(map(as_field, fields or PAPER_FIELDS)))
+    return profiler.measure_profile(
+        distinct, backend=backend, cc=cc, quick=quick, refresh=refresh, observer=observer
+    )
+
+
+def tune_plan(
+    options: Options, *, cc: str | None = None, observer: Observer = SILENT
+) -> list[Benchmark]:
+    """Time the best few plans for real. The fastest comes first."""
+    require_runnable(options)
+    request, rivals = make_request(options, cc=cc, observer=observer)
+    if options.chain is not None:
+        found = price_given_chain(request, options)
+    else:
+        found = search.candidates(request, _CANDIDATES, observer)
+    return tune_candidates(found.plans, rivals, cc=cc, observer=observer)
+
+
+def require_runnable(options: Options) -> None:
+    """Refuse, before any measuring or searching, a back end that could not then be timed."""
+    if options.backend is not None:
+        resolve_backend(options.backend)

@@ -1,0 +1,105 @@
+"""The plan options, checked against each other before any work."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from itgen.algebra.field import Field
+from itgen.algebra.parse import parse_field
+from itgen.errors import InputError
+from itgen.model.backends import backend_named
+from itgen.model.costs import MAX_COST
+from itgen.model.plan import Model, Placement
+from itgen.model.profile import Profile
+from itgen.model.sizes import parse_size
+from itgen.model.table import Table
+from itgen.wording import quote
+
+Algorithm = Literal["itoh-tsujii"]
+FieldLike = Field | str | int
+
+DEFAULT_MEMORY = 1 << 20
+
+# Each row: two options that exclude each other, and why.
+_CONTRADICTIONS = (
+    *(("profile", own, "each gives the costs") for own in ("c_mul", "c_sq", "tau")),
+    ("chain", "effort", "a given chain needs no search"),
+)
+# Each row: an option, and another that it needs.
+_NEEDS = (("c_mul", "c_sq"), ("c_sq", "c_mul"), ("tau", "c_mul"), ("table_steps", "chain"))
+
+
+def as_field(field: FieldLike) -> Field:
+    return field if isinstance(field, Field) else parse_field(field)
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@dataclass(frozen=True)
+class Options:
+    """What to plan, and under which costs. Each name is that of a command-line option."""
+
+    field: FieldLike
+    _: KW_ONLY
+    mem: str | int | None = None
+    mem_cost: float | None = None
+    profile: Profile | Path | str | None = None
+    c_mul: float | None = None
+    c_sq: float | None = None
+    tau: Mapping[int, Sequence[float]] | None = None
+    chain: Sequence[tuple[int, int]] | None = None
+    table_steps: Collection[int] | None = None
+    effort: int | None = None
+    model: Model = "best"
+    block: Collection[int] = ()
+    algorithm: Algorithm | None = None
+    backend: str | None = None
+    tables: Placement = "static"
+
+    def __post_init__(self) -> None:
+        self._check_values()
+        for first, second, reason in _CONTRADICTIONS:
+            if self._has(first) and self._has(second):
+                raise InputError(f"{flag(first)} contradicts {flag(second)}: {reason}; drop one")
+        for given, needed in _NEEDS:
+            if self._has(given) and not self._has(needed):
+                raise InputError(f"{flag(given)} needs {flag(needed)} too")
+        if self.model == "tf" and self.table_steps:
+            raise InputError("--model tf contradicts --table-steps: it has no tables; drop one")
+
+    @property
+    def measures_host(self) -> bool:
+        """Whether the costs are this CPU's, from the cache or measured on the spot."""
+        return self.profile is None and self.c_mul is None
+
+    def memory_limit(self, *, frontier: bool) -> int | None:
+        if self.mem is not None:
+            return parse_size(self.mem)
+        return None if frontier or self.mem_cost is not None else DEFAULT_MEMORY
+
+    def check_frontier(self) -> None:
+        for name in ("chain", "mem_cost"):
+            if self._has(name):
+                raise InputError(f"{flag(name)} picks one plan, so it has no frontier; drop one")
+
+    def _has(self, name: str) -> bool:
+        return getattr(self, name) is not None
+
+    def _check_values(self) -> None:
+        as_field(self.field)
+        self.memory_limit(frontier=False)
+        for name, choices in (("model", Model), ("algorithm", Algorithm), ("tables", Placement)):
+            if (value := getattr(self, name)) not in (None, *get_args(choices)):
+                known = ", ".join(get_args(choices))
+                raise InputError(f"{flag(name)} cannot be {quote(str(value))}: use one of {known}")
+        if self.backend is not None:
+            backend_named(self.backend)
+        for block in (*self.block, *(self.tau or ())):
+            Table(block)
+        if self.mem_cost is not None and not 0 <= self.mem_cost <= MAX_COST:
+            raise InputError(f"--mem-cost is {self.mem_cost:g}: use a price from 0 to {MAX_COST:g}")
+        if self.effort is not None and self.effort < 1:
+            raise InputError(f"--effort is {self.effort}: use 1 or more states")

@@ -1,0 +1,77 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import itgen
+from itgen.cli import options
+from itgen.cli.console import ConsoleObserver, print_json, say
+from itgen.cli.paths import PlanSource, check_outputs, read_banner
+
+
+@click.command(short_help="Time the emitted code beside its prediction.")
+@click.argument("plan_file", metavar="[PLAN]", type=options.PATH, required=False)
+@click.option("--frontier", is_flag=True, help="Time every point of the frontier.")
+@options.point_option
+@options.plot_option("predicted against measured")
+@options.json_option
+@options.cc_option
+@options.plan_options
+@click.option("-o", "--output", type=options.PATH, metavar="DIR", help="Also write the C here.")
+@options.c_options
+@options.force_option
+def bench(
+    plan_file: Path | None,
+    frontier: bool,
+    point: int | None,
+    plot: Path | None,
+    as_json: bool,
+    cc: str | None,
+    output: Path | None,
+    prefix: str | None,
+    banner: Path | None,
+    inline: bool,
+    force: bool,
+    **plan_values: Any,
+) -> None:
+    """Build PLAN (default: itgen-plan.json), check its results, and time its inversion.
+
+    \b
+    Examples:
+      itgen bench
+      itgen bench --field 233 --frontier --plot accuracy.png
+    """
+    from itgen.api.measuring import require_runnable
+    from itgen.api.output import check_c_folder
+    from itgen.report import benchmarks
+
+    source = PlanSource.of(plan_file, plan_values, point, frontier=frontier)
+    every_point = frontier and point is None
+    if output and every_point:
+        raise click.UsageError("-o writes one plan's C, so with --frontier it needs --point.")
+    if not output and (prefix is not None or banner or inline or force):
+        say("note: --prefix, --banner, --inline and --force shape only the C that -o DIR writes")
+    banner_text = read_banner(banner)
+    check_outputs("plan", None, plot, force=force)
+    if output:
+        check_c_folder(output, source.field, prefix=prefix, force=force)
+    if source.options:
+        require_runnable(source.options)
+
+    with ConsoleObserver() as observer:
+        plans = source.plans(cc, observer)
+        timed = itgen.bench_plans(plans, cc=cc, observer=observer)
+    if output:
+        itgen.emit_c(
+            plans[0], output, prefix=prefix, banner=banner_text, inline=inline, force=force
+        )
+    if plot:
+        itgen.save_plot(timed, plot)
+    if as_json:
+        print_json(
+            benchmarks.frontier_record(timed) if every_point else benchmarks.record(timed[0])
+        )
+    elif every_point:
+        click.echo(benchmarks.describe_frontier(timed))
+    else:
+        click.echo(benchmarks.describe_benchmark(timed[0]))

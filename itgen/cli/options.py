@@ -1,0 +1,183 @@
+"""The options that several commands share."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from click.core import ParameterSource
+
+import itgen
+from itgen.model.backends import BACKENDS
+from itgen.wording import quote
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def choice(*words: str) -> "click.Choice[str]":
+    return click.Choice(words, case_sensitive=False)
+
+
+def _items(text: str) -> list[str]:
+    return re.split(r"\s*,\s*|\s+", re.sub(r" ?: ?", ":", " ".join(text.split())).strip(" ,[]"))
+
+
+def _one_field(_context: object, _option: object, fields: tuple[str, ...]) -> str | None:
+    if len(fields) > 1:
+        raise click.BadParameter("a plan is for one field, so give it once.")
+    return fields[0] if fields else None
+
+
+def _tau(
+    _context: object, _option: object, texts: tuple[str, ...]
+) -> dict[int, list[float]] | None:
+    tau: dict[int, list[float]] = {}
+    for text in texts:
+        block_text, _, costs_text = text.partition("=")
+        try:
+            block, costs = int(block_text), [float(cost) for cost in _items(costs_text)]
+        except ValueError:
+            raise click.BadParameter(f"{quote(text)} is not like 8=56,56,60.5.") from None
+        if block in tau:
+            raise click.BadParameter(f"block size {block} is given twice.")
+        tau[block] = costs
+    return tau or None
+
+
+def _chain(_context: object, _option: object, text: str | None) -> list[tuple[int, int]] | None:
+    if text is None:
+        return None
+    steps = []
+    for number, item in enumerate(_items(text), start=1):
+        if not (match := re.fullmatch("([0-9]{1,9}):([0-9]{1,9})", item)):
+            raise click.BadParameter(f"step {number}, {quote(item)}, is not a:b, as in 2:1,4:2.")
+        steps.append((int(match[1]), int(match[2])))
+    return steps
+
+
+def _table_steps(_context: object, _option: object, text: str | None) -> list[int] | None:
+    if text is None:
+        return None
+    try:
+        return [int(item) for item in _items(text) if text.strip()]
+    except ValueError:
+        raise click.BadParameter(f"{quote(text)} is not like 18,35.") from None
+
+
+FIELD_HELP = "A degree (283), a name (B-283), a polynomial (x^8+x^4+x^3+x+1), its exponents or hex."
+
+plan_options = _together(
+    click.option("--field", metavar="F", multiple=True, callback=_one_field, help=FIELD_HELP),
+    click.option(
+        "--mem",
+        metavar="SIZE",
+        help="Hard limit on table bytes, such as 0, 64KiB or unlimited. "
+        "[default: 1MiB; unlimited for a frontier or with --mem-cost]",
+    ),
+    click.option("--mem-cost", type=float, metavar="X", help="A price for each KiB of table."),
+    click.option(
+        "--profile",
+        metavar="NAME|FILE",
+        help="Costs from a file, or a bundled profile such as haswell. [default: this CPU's]",
+    ),
+    click.option("--c-mul", type=float, metavar="X", help="Your own cost of a multiplication."),
+    click.option("--c-sq", type=float, metavar="Y", help="Your own cost of a squaring."),
+    click.option(
+        "--tau",
+        metavar="B=T1,T2,...",
+        multiple=True,
+        callback=_tau,
+        help="Your own cost of a lookup of block size B, with 1, 2, ... tables. Repeatable.",
+    ),
+    click.option(
+        "--chain", metavar="A:B,...", callback=_chain, help="Price this chain in place of a search."
+    ),
+    click.option(
+        "--table-steps",
+        metavar="B,...",
+        callback=_table_steps,
+        help="The b of the chain's steps that get a table.",
+    ),
+    click.option("--effort", type=int, metavar="N", help="The search's budget, in states."),
+    click.option(
+        "--model",
+        type=choice("best", "vt", "st", "ml", "tf"),
+        help="Every method that has costs, or one of the paper's four models. [default: best]",
+    ),
+    click.option(
+        "--block", type=int, metavar="B", multiple=True, help="Only this block size. Repeatable."
+    ),
+    click.option("--algorithm", type=choice("itoh-tsujii"), help="The inversion algorithm."),
+    click.option(
+        "--backend",
+        type=choice(*BACKENDS),
+        help="The instruction set. [default: the profile's; portable with your own costs]",
+    ),
+    click.option(
+        "--tables",
+        type=choice("static", "runtime"),
+        help="Const data, or built by init in huge pages. [default: static]",
+    ),
+)
+
+c_options = _together(
+    click.option("--prefix", metavar="NAME", help="Of the files and C names. [default: gf<m>]"),
+    click.option(
+        "--banner", type=PATH, metavar="FILE", help="Text, such as a licence, for each file's top."
+    ),
+    click.option("--inline", is_flag=True, help="Put add, mul and sqr in the header."),
+)
+
+cc_option = click.option("--cc", metavar="COMMAND", help="The C compiler. [default: $CC, or cc]")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+force_option = click.option("--force", is_flag=True, help="Overwrite a file that is not itgen's.")
+point_option = click.option(
+    "--point", type=click.IntRange(min=0), metavar="N", help="Take this point of the frontier."
+)
+
+
+def plot_option(subject: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--plot", type=PATH, metavar="FILE", help=f"Draw {subject}: PNG, SVG or PDF."
+    )
+
+
+def given_flags(names: dict[str, Any]) -> list[str]:
+    """The flags, among these parameters, that the user typed."""
+    context = click.get_current_context()
+    return [
+        parameter.opts[-1]
+        for parameter in context.command.params
+        if parameter.name in names
+        and context.get_parameter_source(parameter.name) == ParameterSource.COMMANDLINE
+    ]
+
+
+def to_options(values: dict[str, Any]) -> "itgen.Options":
+    """The library's form of the plan options."""
+    if values["field"] is None:
+        given = given_flags(values)
+        raise click.UsageError(
+            f"{given[0]} needs --field too, as in --field 283."
+            if given
+            else "--field is required, as in --field 283."
+        )
+    return itgen.Options(**{name: value for name, value in values.items() if value is not None})
+
+
+def refuse_idle_compiler(cc: str | None, options: "itgen.Options | None") -> None:
+    """For commands that compile only in order to measure this CPU."""
+    if cc is not None and not (options and options.measures_host):
+        raise click.UsageError("--cc has no use here: the costs are given, so nothing is compiled.")

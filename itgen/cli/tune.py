@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import itgen
+from itgen.cli import options
+from itgen.cli.console import ConsoleObserver, print_json
+from itgen.cli.paths import PLAN_FILE, check_outputs, is_stdout
+
+
+@click.command(short_help="Search, time the best plans for real, and keep the fastest.")
+@options.plan_options
+@options.cc_option
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    metavar="PLAN",
+    default=PLAN_FILE,
+    show_default=True,
+    help="Save the fastest plan here.",
+)
+@options.force_option
+@options.json_option
+def tune(cc: str | None, output: Path, force: bool, as_json: bool, **plan_values: Any) -> None:
+    """Build the best few plans, check and time them on this CPU, and save the fastest.
+
+    \b
+    Example:
+      itgen tune --field 233 --mem 256KiB
+    """
+    from itgen.report import benchmarks, plans
+
+    wanted = options.to_options(plan_values)
+    check_outputs("plan", output, None, force=force)
+    with ConsoleObserver() as observer:
+        timed = itgen.tune_plan(wanted, cc=cc, observer=observer)
+    fastest = timed[0].plan
+    itgen.save_plan(fastest, output)
+    if is_stdout(output):
+        return
+    if as_json:
+        print_json(fastest, candidates=list(map(benchmarks.record, timed)))
+    else:
+        click.echo(benchmarks.describe_candidates(timed))
+        click.echo(f"\n{plans.describe_plan(fastest)}\n\nSaved as {output}.")

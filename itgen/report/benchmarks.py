@@ -1,0 +1,84 @@
+"""Timings beside their predictions, as text and as JSON records."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from itgen.measure.bench import Benchmark
+from itgen.model.sizes import format_size
+from itgen.report.layout import columns, cost, labelled
+from itgen.report.plans import describe_setting, describe_tables
+
+_NO_ERROR = "none to give, as the prediction is in another unit"
+
+
+def median_error(timed: Sequence[Benchmark]) -> float | None:
+    """The median of |predicted - measured| / measured; None if the units differ."""
+    errors = [abs(each.error) for each in timed if each.error is not None]
+    return median(errors) if errors else None
+
+
+def record(timed: Benchmark) -> dict[str, object]:
+    return {
+        "field": timed.plan.field,
+        "backend": timed.plan.backend,
+        "kernels": timed.plan.kernels,
+        "memory_bytes": timed.plan.memory_bytes,
+        "predicted": timed.plan.predicted,
+        "predicted_unit": timed.plan.unit,
+        "measured": timed.timing.median,
+        "spread": timed.timing.spread,
+        "unit": timed.unit,
+        "error": timed.error,
+    }
+
+
+def frontier_record(timed: Sequence[Benchmark]) -> dict[str, object]:
+    return {"points": list(map(record, timed)), "median_error": median_error(timed)}
+
+
+def describe_benchmark(timed: Benchmark) -> str:
+    plan, timing = timed.plan, timed.timing
+    facts = {
+        "Memory": format_size(plan.memory_bytes),
+        "Predicted": f"{cost(plan.predicted)} {plan.unit}",
+        "Measured": f"{cost(timing.median)} {timed.unit} (spread {cost(timing.spread)})",
+        "Error": _NO_ERROR if timed.error is None else f"{timed.error:+.1%}",
+    }
+    return f"{describe_setting(plan)}\n\n{labelled(facts)}"
+
+
+def describe_frontier(timed: Sequence[Benchmark]) -> str:
+    rows = ((str(number), *_cells(each)) for number, each in enumerate(timed))
+    error = median_error(timed)
+    return (
+        f"{describe_setting(timed[0].plan)}\n\n{columns(('>Point', *_headings(timed[0])), rows)}"
+        f"\n\nMedian error: {_NO_ERROR if error is None else f'{error:.1%}'}"
+    )
+
+
+def describe_candidates(timed: Sequence[Benchmark]) -> str:
+    """Kernels have long names, so each gets a label and a line below the table."""
+    rivals = list(dict.fromkeys(each.plan.kernels for each in timed))
+    labels = {kernels: f"K{number}" for number, kernels in enumerate(rivals, start=1)}
+    rows = (
+        (str(rank), labels[each.plan.kernels], *_cells(each))
+        for rank, each in enumerate(timed, start=1)
+    )
+    table = columns((">Rank", "Kernels", *_headings(timed[0])), rows)
+    return f"{table}\n\n{labelled({label: str(kernels) for kernels, label in labels.items()})}"
+
+
+def _headings(timed: Benchmark) -> tuple[str, ...]:
+    predicted, measured = f">Predicted {timed.plan.unit}", f">Measured {timed.unit}"
+    return (">Memory", predicted, measured, ">Spread", ">Error", "Tables")
+
+
+def _cells(timed: Benchmark) -> tuple[str, ...]:
+    return (
+        format_size(timed.plan.memory_bytes),
+        cost(timed.plan.predicted),
+        cost(timed.timing.median),
+        cost(timed.timing.spread),
+        "-" if timed.error is None else f"{timed.error:+.1%}",
+        describe_tables(timed.plan),
+    )

@@ -1,0 +1,82 @@
+"""What all pictures share: panels, axes, colours and file formats."""
+
+from collections.abc import Sequence
+from io import BytesIO
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from itgen.algebra.field import Field
+from itgen.model.sizes import format_size
+
+_BLOCK_STYLES = {
+    4: ("tab:blue", "o"),
+    6: ("tab:orange", "s"),
+    8: ("tab:green", "^"),
+    10: ("tab:red", "D"),
+    12: ("tab:purple", "v"),
+    16: ("tab:brown", "P"),
+}
+_LONGEST_TITLE = 44
+
+
+def render(figure: Figure, suffix: str) -> bytes:
+    """The picture in the format of this file suffix. It holds no date, so its bytes repeat."""
+    kind = suffix.lower().removeprefix(".")
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    picture = BytesIO()
+    with matplotlib.rc_context({"svg.hashsalt": "itgen"}):
+        figure.savefig(picture, format=kind, dpi=120, metadata=undated.get(kind))
+    return picture.getvalue()
+
+
+def panels(count: int, across: int, size: tuple[float, float]) -> tuple[Figure, list[Axes]]:
+    """A figure with a grid of `count` panels, each of `size` inches."""
+    across = min(across, count)
+    down = -(-count // across)
+    figure = Figure(figsize=(size[0] * across, size[1] * down), layout="constrained")
+    grid = [figure.add_subplot(down, across, index + 1) for index in range(count)]
+    for axes in grid:
+        axes.grid(alpha=0.25)
+    return figure, grid
+
+
+def memory_axis(axes: Axes, sizes: Sequence[int]) -> None:
+    """Logarithmic, but with room for a plan of no memory."""
+    held = [size for size in sizes if size] or [1024]
+    first, last = min(held).bit_length() - 1, max(held).bit_length()
+    ticks = [1 << power for power in range(first, last + 1, (last - first) // 6 + 1)]
+    axes.set_xscale("symlog", base=2, linthresh=1 << first, linscale=0.5 + (last - first) / 12)
+    if 0 in sizes:
+        ticks.insert(0, 0)
+    axes.set_xticks(ticks, list(map(format_size, ticks)))
+    axes.set_xticks([], minor=True)
+    axes.set_xlim(-0.3 * (1 << first) if 0 in sizes else 0.9 * (1 << first), 1.2 * (1 << last))
+    axes.set_xlabel("Table memory")
+
+
+def cost_axis(axes: Axes, label: str) -> None:
+    axes.set(yscale="log", ylabel=label)
+    label_plainly(axes.yaxis)
+
+
+def label_plainly(axis: Any) -> None:
+    """Plain numbers on a logarithmic axis, more of them as its range narrows."""
+    low, high = axis.get_view_interval()
+    steps = (1, 2, 5) if high > 12 * low else (1, 1.5, 2, 3, 4, 5, 7)
+    axis.set_major_locator(LogLocator(subs=steps))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def block_style(block: int) -> dict[str, Any]:
+    color, marker = _BLOCK_STYLES.get(block, (f"C{6 + block % 4}", "h"))
+    return {"color": color, "marker": marker}
+
+
+def field_title(field: Field) -> str:
+    spelt = str(field)
+    return spelt if len(spelt) <= _LONGEST_TITLE else f"GF(2^{field.degree})"

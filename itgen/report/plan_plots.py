@@ -1,0 +1,109 @@
+"""Pictures of frontiers, predicted and measured."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from itgen.model.plan import Plan
+from itgen.model.program import held_maps
+from itgen.model.sizes import format_size
+from itgen.report.drawing import (
+    block_style,
+    cost_axis,
+    field_title,
+    label_plainly,
+    memory_axis,
+    panels,
+)
+from itgen.report.layout import cost
+
+if TYPE_CHECKING:
+    from itgen.measure.bench import Benchmark
+
+# These stand in for a block size, and sort before and after every real one.
+_NO_TABLES, _MIXED = 0, 99
+
+
+def frontier_figure(points: Sequence[Plan], chosen: Plan | None = None) -> Figure:
+    figure, [axes] = panels(1, 1, (8, 5))
+    draw_frontier(axes, points, [plan.predicted for plan in points])
+    if chosen:
+        axes.plot(
+            chosen.memory_bytes,
+            chosen.predicted,
+            "o",
+            markersize=15,
+            fillstyle="none",
+            color="crimson",
+            markeredgewidth=2,
+            label=f"chosen: {format_size(chosen.memory_bytes)}, {cost(chosen.predicted)}",
+        )
+    memory_axis(axes, [plan.memory_bytes for plan in (*points, *filter(None, [chosen]))])
+    cost_axis(axes, f"Predicted inversion ({points[0].unit})")
+    axes.set_title(_title(points[0]))
+    axes.legend()
+    return figure
+
+
+def bench_figure(timed: "Sequence[Benchmark]") -> Figure:
+    """Predicted against measured, and both against memory."""
+    figure, [against, by_memory] = panels(2, 2, (6, 5))
+    plans, first = [each.plan for each in timed], timed[0]
+    predicted = [plan.predicted for plan in plans]
+    measured = [each.timing.median for each in timed]
+
+    _draw_points(against, plans, measured, predicted)
+    ends = [0.9 * min(measured), 1.1 * max(measured)]
+    if first.error is not None:
+        against.plot(ends, ends, color="grey", linewidth=1, label="exact prediction")
+        low, high = ([end * factor for end in ends] for factor in (0.95, 1.05))
+        against.fill_between(ends, low, high, color="grey", alpha=0.2, label="within 5%")
+    against.set(xscale="log", xlabel=f"Measured inversion ({first.unit})")
+    label_plainly(against.xaxis)
+    cost_axis(against, f"Predicted inversion ({first.plan.unit})")
+    against.legend()
+
+    draw_frontier(by_memory, plans, measured)
+    sizes = [plan.memory_bytes for plan in plans]
+    if first.error is not None:
+        by_memory.plot(sizes, predicted, "_--", color="grey", label="predicted")
+    memory_axis(by_memory, sizes)
+    cost_axis(by_memory, f"Measured inversion ({first.unit})")
+    by_memory.legend()
+    figure.suptitle(_title(first.plan))
+    return figure
+
+
+def draw_frontier(axes: Axes, plans: Sequence[Plan], costs: Sequence[float]) -> None:
+    """A staircase, with each plan marked by its block size."""
+    sizes = [plan.memory_bytes for plan in plans]
+    axes.step(sizes, costs, where="post", color="silver", linewidth=1)
+    _draw_points(axes, plans, sizes, costs)
+
+
+def _draw_points(
+    axes: Axes, plans: Sequence[Plan], across: Sequence[float], up: Sequence[float]
+) -> None:
+    points = sorted(zip(map(_block_of, plans), across, up, strict=True))
+    for block, group in groupby(points, key=lambda point: point[0]):
+        _, xs, ys = zip(*group, strict=True)
+        style: dict[str, Any]
+        if block == _NO_TABLES:
+            style = {"color": "black", "marker": "*", "markersize": 10, "label": "no tables"}
+        elif block == _MIXED:
+            style = {"color": "tab:cyan", "marker": "X", "label": "mixed block sizes"}
+        else:
+            style = block_style(block) | {"label": f"B={block}"}
+        axes.plot(xs, ys, linestyle="", **style)
+
+
+def _block_of(plan: Plan) -> int:
+    blocks = {method.block for _, method in held_maps(plan.program)}
+    return _MIXED if len(blocks) > 1 else next(iter(blocks), _NO_TABLES)
+
+
+def _title(plan: Plan) -> str:
+    return f"{field_title(plan.field)}, {plan.backend} back end, model {plan.model}"

@@ -1,0 +1,138 @@
+"""Plans and frontiers as text."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from itgen.algebra.field import Field
+from itgen.model.plan import Plan
+from itgen.model.program import Map, Multiply, Program, Square, exponents, held_maps, operands
+from itgen.model.sizes import format_size
+from itgen.report.layout import columns, cost, labelled
+from itgen.wording import counted
+
+if TYPE_CHECKING:
+    from itgen.search import Stats
+
+
+def describe_field(field: Field) -> str:
+    return f"GF(2^{field.degree}) modulo {field}"
+
+
+def describe_setting(plan: Plan) -> str:
+    return (
+        f"{describe_field(plan.field)}, {plan.backend} back end, "
+        f"{plan.tables} tables, model {plan.model}"
+    )
+
+
+def describe_tables(plan: Plan) -> str:
+    methods = Counter(method for _, method in held_maps(plan.program))
+    return ", ".join(f"{methods[method]} x {method}" for method in sorted(methods)) or "none"
+
+
+def describe_plan(plan: Plan) -> str:
+    facts = {
+        "Kernels": str(plan.kernels),
+        "Work": ", ".join(map(counted, _work(plan), ("multiplication", "squaring", "lookup"))),
+        "Tables": describe_tables(plan),
+        "Memory": f"{format_size(plan.memory_bytes)} ({plan.memory_bytes} bytes)",
+        "Predicted": f"{cost(plan.predicted)} {plan.unit}",
+    }
+    if plan.measured is not None:
+        facts["Measured"] = f"{cost(plan.measured)} {plan.unit}"
+    facts["Optimal"] = _describe_proof(plan)
+    chain = columns((">Step", "With t_k = x^(2^k - 1)", "By"), _steps(plan.program))
+    return f"{describe_setting(plan)}\n\n{chain}\n\n{labelled(facts)}"
+
+
+def summarise_plan(plan: Plan) -> str:
+    return (
+        f"{describe_setting(plan)}\n{format_size(plan.memory_bytes)} of tables, "
+        f"predicted {cost(plan.predicted)} {plan.unit}; optimal: {_describe_proof(plan)}"
+    )
+
+
+def describe_frontier(points: Sequence[Plan]) -> str:
+    first = points[0]
+    headings = (">Point", ">Memory", f">Predicted {first.unit}", ">Speed-up")
+    rows = (
+        (
+            str(number),
+            format_size(plan.memory_bytes),
+            cost(plan.predicted),
+            f"{first.predicted / plan.predicted:.2f}",
+            *map(str, _work(plan)),
+            "proven" if plan.proven_optimal else _gap(plan) or "not proven",
+            describe_tables(plan),
+        )
+        for number, plan in enumerate(points)
+    )
+    table = columns((*headings, ">Mul", ">Sqr", ">Lookups", "Optimal", "Tables"), rows)
+    return f"{describe_setting(first)}\n\n{table}"
+
+
+def describe_stats(stats: "Stats") -> str:
+    return labelled(
+        {
+            "Searches": f"{stats.searches:,}",
+            "States expanded": f"{stats.states_expanded:,}",
+            "Memo hits": f"{stats.memo_hits:,}",
+            "Time": f"{stats.seconds:.3f} s",
+            "Lower bound": cost(stats.lower_bound),
+        }
+    )
+
+
+def _describe_proof(plan: Plan) -> str:
+    if plan.proven_optimal:
+        return f"proven, among the plans of model {plan.model}"
+    if not plan.lower_bound:
+        return "not proven"
+    return f"not proven; {_gap(plan)} of the lower bound, {cost(plan.lower_bound)} {plan.unit}"
+
+
+def _gap(plan: Plan) -> str:
+    return f"within {plan.predicted / plan.lower_bound - 1:.2%}" if plan.lower_bound else ""
+
+
+def _work(plan: Plan) -> tuple[int, int, int]:
+    """The multiplications, single squarings and lookups."""
+    return (
+        sum(isinstance(node, Multiply) for node in plan.program),
+        sum(node.count for node in plan.program if isinstance(node, Square)),
+        sum(isinstance(node, Map) for node in plan.program),
+    )
+
+
+def _steps(program: Program) -> Iterator[tuple[str, str, str]]:
+    """A row for each product and for the result, with the squarings that its operands take."""
+    names = [_name(power, value) for value, power in enumerate(exponents(program))]
+    shown = {0}
+
+    def squarings_behind(value: int) -> list[str]:
+        ways: list[str] = []
+        while value not in shown and not isinstance(node := program[value - 1], Multiply):
+            shown.add(value)
+            if isinstance(node, Square):
+                ways.insert(0, counted(node.count, "squaring"))
+            else:
+                ways.insert(0, f"table for 2^{node.power} ({node.method})")
+            value = node.source
+        return ways
+
+    products = [pair for pair in enumerate(program, start=1) if isinstance(pair[1], Multiply)]
+    for step, (value, node) in enumerate(products, start=1):
+        ways = [way for operand in operands(node) for way in squarings_behind(operand)]
+        product = " * ".join(names[operand] for operand in operands(node))
+        yield str(step), f"{names[value]} = {product}", ", ".join(ways)
+    yield "", f"1/x = {names[-1]}", ", ".join(squarings_behind(len(program)))
+
+
+def _name(power: int, value: int) -> str:
+    """A name for x^power: t_k, squared some number of times, where it has that form."""
+    shift = (power & -power).bit_length() - 1
+    ones = power >> shift
+    if ones & (ones + 1):
+        return f"v{value}"
+    return f"t{ones.bit_length()}" + {0: "", 1: "^2"}.get(shift, f"^(2^{shift})")

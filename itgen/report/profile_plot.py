@@ -1,0 +1,115 @@
+"""The picture of a profile."""
+
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from itgen.model.profile import FieldProfile, Profile
+from itgen.model.sizes import format_size
+from itgen.report.drawing import (
+    block_style,
+    cost_axis,
+    field_title,
+    memory_axis,
+    panels,
+)
+from itgen.report.layout import printable
+
+_LAYOUT_MARKERS = {"paper": "o", "packed": "x", "aligned": "+"}
+_PLACEMENT_LINES = {"static": "-", "runtime": ":"}
+
+
+def profile_figure(profile: Profile) -> Figure:
+    """For each field, the regression and the cost of a lookup against memory."""
+    count = max(len(profile.fields), 1)
+    figure, grid = panels(2 * count, 2 if count < 4 else 4, (5.5, 4.2))
+    for index, entry in enumerate(profile.fields):
+        _draw_regression(grid[2 * index], entry, profile.unit)
+        _draw_lookups(grid[2 * index + 1], entry, profile)
+    figure.suptitle(
+        f"{printable(profile.machine.cpu)}, {profile.backend} back end", parse_math=False
+    )
+    tables = [table for entry in profile.fields for table in entry.tables]
+    handles = [
+        *(_key(f"B={block}", color=block_style(block)["color"]) for block in _blocks(profile)),
+        *(
+            _key(f"{layout} layout", marker=_LAYOUT_MARKERS[layout], linestyle="", fillstyle="none")
+            for layout in sorted({table.method.layout for table in tables})
+        ),
+        *(
+            _key(f"{placement} tables", linestyle=_PLACEMENT_LINES[placement])
+            for placement in sorted({table.placement for table in tables})
+        ),
+    ]
+    if handles:
+        figure.legend(handles=handles, loc="outside lower center", ncols=6, frameon=False)
+    return figure
+
+
+def _blocks(profile: Profile) -> list[int]:
+    return sorted({table.method.block for entry in profile.fields for table in entry.tables})
+
+
+def _key(label: str, **style: Any) -> Line2D:
+    style.setdefault("color", "black")
+    return Line2D([], [], label=label, **style)
+
+
+def _draw_regression(axes: Axes, entry: FieldProfile, unit: str) -> None:
+    timings = entry.regression.timings if entry.regression else ()
+    if entry.regression:
+        axes.errorbar(
+            range(1, len(timings) + 1),
+            [timing.median for timing in timings],
+            [timing.spread / 2 for timing in timings],
+            fmt="o",
+            color="black",
+            markersize=4,
+            label=f"measured (R\u00b2 = {entry.regression.r_squared:.4f})",
+        )
+    ends = [0, len(timings) or 10]
+    fit = [entry.c_mul + count * entry.c_sq for count in ends]
+    axes.plot(ends, fit, label=f"c_mul + b c_sq = {entry.c_mul:.1f} + {entry.c_sq:.1f} b")
+    axes.set(
+        title=field_title(entry.field),
+        xlabel="b, the squarings before a multiplication",
+        ylabel=f"Time ({unit})",
+        ylim=(0, None),
+    )
+    axes.legend(loc="upper left")
+
+
+def _draw_lookups(axes: Axes, entry: FieldProfile, profile: Profile) -> None:
+    every_size = []
+    for table in entry.tables:
+        size = table.method.size_bytes(entry.field.degree)
+        sizes = [size * count for count in range(1, len(table.tau) + 1)]
+        every_size += sizes
+        axes.plot(
+            sizes,
+            table.tau,
+            color=block_style(table.method.block)["color"],
+            marker=_LAYOUT_MARKERS[table.method.layout],
+            linestyle=_PLACEMENT_LINES[table.placement],
+            linewidth=0.8,
+            markersize=4,
+            fillstyle="none",
+        )
+    for level, size in enumerate(profile.machine.cache_bytes, start=1):
+        axes.axvline(size, color="grey", linestyle="--", linewidth=1)
+        axes.annotate(
+            f"L{level} {format_size(size)}",
+            (size, 0.98),
+            xycoords=axes.get_xaxis_transform(),
+            xytext=(-2, 0),
+            textcoords="offset points",
+            rotation=90,
+            ha="right",
+            va="top",
+            color="grey",
+        )
+    memory_axis(axes, [*every_size, *profile.machine.cache_bytes])
+    cost_axis(axes, f"tau, one lookup ({profile.unit})")
+    axes.set(title=field_title(entry.field), xlabel="Memory of the n tables in use")

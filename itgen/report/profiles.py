@@ -1,0 +1,41 @@
+"""Profiles as text."""
+
+from itgen.model.profile import FieldProfile, Profile
+from itgen.report.layout import columns, cost, labelled, printable
+
+
+def describe_profile(profile: Profile) -> str:
+    facts = {
+        "CPU": printable(profile.machine.cpu),
+        "Compiler": printable(profile.machine.compiler),
+        "Back end": profile.backend,
+        "Unit": profile.unit,
+    }
+    if clock := next((entry.clock for entry in profile.fields if entry.clock), None):
+        facts["Unit"] += (
+            f" of {printable(clock.source)}, at {clock.ticks_per_second / 1e9:.2f} GHz; "
+            f"{clock.core_cycles_per_tick:.2f} core cycles each"
+        )
+    if granted := {entry.huge_pages for entry in profile.fields} - {None}:
+        facts["Huge pages"] = "not granted" if False in granted else "granted"
+    blocks = sorted({table.method.block for entry in profile.fields for table in entry.tables})
+    headings = ("Field", ">c_mul", ">c_sq", ">R^2", *(f">B={block}" for block in blocks))
+    rows = (
+        (
+            str(entry.field) + " (quick)" * entry.quick,
+            cost(entry.c_mul),
+            cost(entry.c_sq),
+            f"{entry.regression.r_squared:.4f}" if entry.regression else "-",
+            *(_fastest_lookup(entry, block) for block in blocks),
+        )
+        for entry in profile.fields
+    )
+    return (
+        f"{labelled(facts)}\n\n{columns(headings, rows)}\n\n"
+        "Under each block size B is its fastest lookup with one table in use."
+    )
+
+
+def _fastest_lookup(entry: FieldProfile, block: int) -> str:
+    costs = [table.tau[0] for table in entry.tables if table.method.block == block]
+    return cost(min(costs)) if costs else "-"
