@@ -20,7 +20,7 @@ class Relaxation:
 
     def __init__(self, problem: Problem, c_muls: tuple[float, ...]) -> None:
         self._problem = problem
-        self._c_mul = np.array(c_muls)[:, None]
+        self._c_mul = np.array(c_muls, float)[:, None]
         target, taus = problem.target, problem.taus
         self._values = np.arange(target + 1)
         self._reuse_tau = np.minimum.accumulate([max(taus, default=0.0), *taus])
@@ -67,11 +67,14 @@ class Relaxation:
                 leaving = np.minimum.accumulate(above, axis=1)[:, reach]
                 np.minimum(octave, self._c_mul + leaving, out=octave)
             np.minimum(octave, self._c_mul + _suffix_minimum(octave), out=octave)
-        return total - squarings
+        total -= squarings
+        return total
 
     def _fill_onward(self, made: int, costs: Floats) -> None:
+        """Let short steps come first, and before them the squarings that follow lookups."""
         problem = self._problem
         if problem.overlap:
+            # A short step is credited with the overlap of the step after it.
             short = self._c_mul - problem.overlap
             one = short + self._glide(costs, problem.c_sq, SHORT_STEP)
             several = self._glide(costs, problem.c_sq + short / SHORT_STEP)
@@ -86,12 +89,13 @@ class Relaxation:
 
     def _glide(self, costs: Floats, rate: float | Floats, most: int | None = None) -> Floats:
         """Let the value first rise by up to `most`, at `rate` a unit."""
-        total = costs + self._values * rate
+        total: Floats = costs + self._values * rate
         if most is None:
-            return _suffix_minimum(total) - self._values * rate
-        for _ in range(most):
+            total = _suffix_minimum(total)
+        for _ in range(most or 0):
             total[:, :-1] = np.minimum(total[:, :-1], total[:, 1:])
-        return total - self._values * rate
+        total -= self._values * rate
+        return total
 
 
 def _suffix_minimum(costs: Floats) -> Floats:
@@ -113,8 +117,9 @@ class Heuristic:
         self._relaxation = Relaxation(problem, (problem.c_mul, problem.c_mul - self._counted))
         size = problem.target + 1
         self._entry = np.zeros((len(problem.taus) + 1) * size * size, np.int32)
-        self._memo = np.zeros((2, 1))
-        self._doublings = np.ceil(np.log2(problem.target / np.arange(size).clip(1))).astype(int)
+        self._memo = np.zeros((2, 1))  # Entry 0 stands for a state not seen yet.
+        # The binary exponent of an integer is its bit length.
+        self._doublings = np.frexp((problem.target - 1) // np.arange(size).clip(1))[1]
         self.hits = 0
 
     def entries(self, a: Ints, largest: Ints, made: Ints) -> NDArray[np.int32]:
@@ -155,7 +160,7 @@ class Heuristic:
         return float(max(plain, partial + fewest_steps(self._problem.target) * self._counted))
 
     def _credit(self, gain: Ints) -> Floats:
-        return (gain <= SHORT_STEP) * self._problem.overlap
+        return np.where(gain <= SHORT_STEP, self._problem.overlap, 0.0)
 
     def _steps_to_hit(self, a: Ints, previous: Ints, earlier: NDArray[np.int16]) -> Ints:
         """The doublings that pass the target, and one step more if so few cannot hit it."""

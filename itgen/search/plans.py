@@ -1,68 +1,71 @@
 """The best plan and the frontier, under each model."""
 
-import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from itgen.model.costs import Costs
 from itgen.model.plan import Plan
 from itgen.observer import SILENT, Observer
-from itgen.search.request import Request, Result, Stats
-from itgen.search.solver import Found, Solver, Tally
-from itgen.search.tablesets import allowed_costs, table_sets, undominated
+from itgen.search.request import Request, Result, Tally
+from itgen.search.solver import Solver
+from itgen.search.tablesets import TableSet, allowed_costs, table_sets, undominated
 
-DEFAULT_EFFORT = 1_500_000
+DEFAULT_EFFORT = 2_000_000
 
 
 def best_plan(request: Request, observer: Observer = SILENT) -> Result:
     """The one cheapest plan within the memory limit, counting the price of memory."""
-    return _search(request, observer, each_size=False)
+    tally = Tally(observer)
+    (plan,) = find_plans(request, tally)
+    return Result((plan,), tally.stats(plan))
 
 
 def frontier(request: Request, observer: Observer = SILENT) -> Result:
     """The best plan for each size: memory strictly rising, and cost strictly falling."""
-    return _search(replace(request, mem_cost=0.0), observer, each_size=True)
-
-
-def _search(request: Request, observer: Observer, *, each_size: bool) -> Result:
-    started = time.perf_counter()
     tally = Tally(observer)
+    points: list[Plan] = []
+    for plan in find_plans(replace(request, mem_cost=0.0), tally, each_size=True):
+        # Model st ranks by other costs than it predicts.
+        if not points or plan.predicted < points[-1].predicted:
+            points.append(plan)
+    return Result(tuple(points), tally.stats(points[-1]))
+
+
+def find_plans(
+    request: Request,
+    tally: Tally,
+    *,
+    each_size: bool = False,
+    plain: bool = False,
+    only: Callable[[TableSet], bool] = lambda tables: True,
+) -> list[Plan]:
+    """Search under the request's model. `plain` and `only` narrow it; no tables always passes."""
     costs = allowed_costs(request)
-    effort = request.effort or DEFAULT_EFFORT
-    wide = request.model == "best"
-    seen = _with_single_table_cost(costs) if request.model == "st" else costs
-    sets = table_sets(seen, request.byte_limit, mixed=wide)
-    solver = Solver(
-        seen,
-        undominated(sets, size_matters=each_size or request.mem_cost > 0),
-        tally,
-        wide=wide,
-        byte_price=request.mem_cost / 1024,
-        each_size=each_size,
+    ranking = _with_single_table_cost(costs) if request.model == "st" else costs
+    wide = request.model == "best" and not plain
+    empty, *others = table_sets(ranking, request.byte_limit, mixed=wide)
+    sets = undominated(
+        [empty, *filter(only, others)], size_matters=each_size or request.mem_cost > 0
     )
+    solver = Solver(
+        ranking, sets, tally, wide=wide, byte_price=request.byte_price, each_size=each_size
+    )
+    effort = request.effort or DEFAULT_EFFORT
+    shortest = None
     if request.model == "ml":
-        shortest = Solver(costs, sets[:1], tally, wide=False)
+        shortest = Solver(costs, [empty], tally, wide=False)
         shortest.search(effort)
-        solver.offer(shortest.chain())
+        solver.offer(shortest.table_free_chain())
     else:
         solver.search(effort)
 
-    def plan(found: Found) -> Plan:
-        if request.model == "ml":
-            proven = shortest.is_proven(shortest.best())
-        else:
-            proven = solver.is_proven(found)
+    plans = []
+    for found in solver.found if each_size else [solver.best()]:
+        proven = shortest.is_proven(shortest.best()) if shortest else solver.is_proven(found)
         floor = solver.floor(found.size_bytes) if each_size else solver.floor()
-        floor -= request.mem_cost * found.size_bytes / 1024
-        return request.plan(found.program, costs.price(found.program), floor, proven=proven)
-
-    plans: list[Plan] = []
-    for point in map(plan, solver.found if each_size else [solver.best()]):
-        if not plans or point.predicted < plans[-1].predicted:
-            plans.append(point)
-    seconds = time.perf_counter() - started
-    bound = plans[-1].lower_bound or 0.0
-    stats = Stats(tally.states_expanded, tally.memo_hits, seconds, tally.searches, bound)
-    return Result(tuple(plans), stats)
+        floor -= request.byte_price * found.size_bytes
+        plans.append(request.plan(found.program, costs.price(found.program), floor, proven=proven))
+    return plans
 
 
 def _with_single_table_cost(costs: Costs) -> Costs:

@@ -1,13 +1,15 @@
 """What a search is asked, and what it answers."""
 
 import math
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 
 from itgen.errors import InputError
 from itgen.model.costs import Costs
 from itgen.model.kernels import Kernels
 from itgen.model.plan import Model, Placement, Plan
 from itgen.model.program import Program
+from itgen.observer import Observer
 
 MAX_TABLE_BYTES = 1 << 30
 _DECIMALS = 4
@@ -41,6 +43,10 @@ class Request:
             return MAX_TABLE_BYTES
         return min(self.memory_limit, MAX_TABLE_BYTES)
 
+    @property
+    def byte_price(self) -> float:
+        return self.mem_cost / 1024
+
     def plan(self, program: Program, price: float, lower_bound: float, *, proven: bool) -> Plan:
         predicted = round(price, _DECIMALS)
         rounded_down = math.floor(max(lower_bound, 0) * 10**_DECIMALS) / 10**_DECIMALS
@@ -73,3 +79,19 @@ class Stats:
 class Result:
     plans: tuple[Plan, ...]
     stats: Stats
+
+
+@dataclass
+class Tally:
+    """The work done for one request, which may take several solvers."""
+
+    observer: Observer
+    states_expanded: int = 0
+    memo_hits: int = 0
+    searches: int = 0
+    started: float = field(default_factory=time.perf_counter)
+
+    def stats(self, best: Plan) -> Stats:
+        seconds = time.perf_counter() - self.started
+        bound = best.lower_bound or 0.0
+        return Stats(self.states_expanded, self.memo_hits, seconds, self.searches, bound)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from itgen.model.costs import Costs
 from itgen.model.program import Program, memory_bytes
-from itgen.observer import Observer
 from itgen.search.heuristic import Heuristic
 from itgen.search.problem import (
     Chain,
@@ -18,13 +17,16 @@ from itgen.search.problem import (
     table_count,
     with_largest_tables,
 )
+from itgen.search.request import Tally
 from itgen.search.sweep import Width, sweep
 from itgen.search.tablesets import TableSet
 
 # Costs within this ratio of each other differ by rounding alone.
 _TIE = 1e-10
-# Beams find chains, and settle the easy sets outright. The other widths only look for a proof.
+# Beams find good chains, and settle the easy sets outright.
 _BEAMS = (Width(200, 1), Width(4000, 4))
+# The widest sweep, which keeps the search within about 1 GiB whatever the effort.
+_PROOF = Width(1_500_000)
 
 
 class Found(NamedTuple):
@@ -36,24 +38,15 @@ class Found(NamedTuple):
 
 
 @dataclass
-class Tally:
-    """The work done for one request, which may take several solvers."""
-
-    observer: Observer
-    states_expanded: int = 0
-    memo_hits: int = 0
-    searches: int = 0
-
-
-@dataclass
 class _Case:
-    """A set of tables. No plan that uses all of them has a value below `floor`."""
+    """A set of tables. No plan that gains from all of them has a value below `floor`."""
 
     tables: TableSet
     problem: Problem
     fixed: float
     floor: float
     chains_tried: int = 0
+    proof_effort: int = 0
 
 
 class Solver:
@@ -95,21 +88,26 @@ class Solver:
         """Sweep ever wider until each set is settled or the effort is spent."""
         self._effort = effort
         self.offer(binary_chain(self._costs.field.degree - 1))
-        layers = self._costs.field.degree.bit_length()
         for beam in _BEAMS:
             for case in self._cases:
                 if self._is_open(case):
-                    self._sweep(case, beam)
-        waiting = [case for case in self._cases if self._is_open(case)]
-        for index, case in enumerate(waiting):
-            if self._is_open(case):
-                share = (effort - self._spent) // min(len(waiting) - index, 2)
-                self._sweep(case, Width(2 * share // layers + 1))
-        for case in self._cases:
-            self._is_open(case)
+                    self._sweep(case, beam, effort - self._spent)
+        while self._try_proofs():
+            pass
 
-    def chain(self) -> Chain:
-        """The best table-free chain so far."""
+    def _try_proofs(self) -> bool:
+        """Share the effort between the open sets, easiest first; False if it can do no more."""
+        waiting = [case for case in self._cases if self._is_open(case)]
+        waiting.sort(key=lambda case: self._bound(case) - case.floor)
+        spent = self._spent
+        for index, case in enumerate(waiting):
+            share = (self._effort - self._spent) // (len(waiting) - index)
+            if share > 1.5 * case.proof_effort and self._is_open(case):
+                case.proof_effort = share
+                self._sweep(case, _PROOF, share)
+        return self._spent > spent
+
+    def table_free_chain(self) -> Chain:
         return min(self._chains[0], key=lambda chain: self._costs.price(program_of(chain, ())))
 
     def best(self) -> Found:
@@ -142,11 +140,11 @@ class Solver:
         case.chains_tried = len(chains)
         return case.floor < self._bound(case) * (1 - _TIE / 2)
 
-    def _sweep(self, case: _Case, width: Width) -> None:
-        if self._spent >= self._effort:
+    def _sweep(self, case: _Case, width: Width, effort: int) -> None:
+        if effort < 1:
             return
         heuristic = Heuristic(case.problem)
-        bound, effort = self._bound(case) - case.fixed, self._effort - self._spent
+        bound = self._bound(case) - case.fixed
         outcome = sweep(case.problem, heuristic, bound, width, effort, self._count)
         self._tally.searches += 1
         self._tally.memo_hits += heuristic.hits

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,6 @@ class Outcome:
 
     chain: Chain | None
     lower_bound: float
-    states_expanded: int
 
 
 class _States(NamedTuple):
@@ -49,12 +48,12 @@ class _Steps(NamedTuple):
     cost: Floats
     estimate: Floats
 
-    def take(self, rows: Ints) -> Self:
-        return self._make(column[rows] for column in self)
+    def take(self, rows: Ints) -> "_Steps":
+        return _Steps._make(column[rows] for column in self)
 
-    @classmethod
-    def join(cls, parts: Sequence[Self]) -> Self:
-        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+
+def _join(parts: Sequence[_Steps]) -> _Steps:
+    return _Steps._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def sweep(
@@ -74,11 +73,14 @@ def sweep(
     expanded = 0
     while count := len(states.cost):
         expanded += count
-        room = Width(min(width.total, effort - expanded), width.alike)
+        # Each length may take a third of the effort that is left.
+        room = Width(min(width.total, (effort - expanded + 2) // 3), width.alike)
         parts: list[_Steps] = []
         for start in range(0, count, _BATCH):
             batch = _States._make(column[start : start + _BATCH] for column in states)
-            steps = _expand(problem, heuristic, batch, min(bound, _cutoff(width, least_dropped)))
+            # A beam looks on for chains. A proof gains nothing above a state that it dropped.
+            cutoff = bound if width.alike else min(bound, least_dropped)
+            steps = _expand(problem, heuristic, batch, cutoff)
             steps.parent[:] += start
             finished = np.flatnonzero(steps.a == problem.target)
             if len(finished):
@@ -86,18 +88,13 @@ def sweep(
                 bound = float(steps.cost[row])
                 chain = _trace(problem, [*history, steps[:4]], int(row))
             parts.append(steps)
+            if start + _BATCH >= count or sum(len(part.a) for part in parts) > 2 * room.total:
+                steps, dropped = _narrow(_join(parts), bound, room)
+                parts, least_dropped = [steps], min(least_dropped, dropped)
             on_expanded(len(batch.cost))
-        steps = _Steps.join(parts)
-        steps, dropped = _narrow(steps.take(np.flatnonzero(steps.estimate < bound)), room)
-        least_dropped = min(least_dropped, dropped)
         history.append(steps[:4])
         states = _advance(states, steps)
-    return Outcome(chain, min(bound, least_dropped), expanded)
-
-
-def _cutoff(width: Width, least_dropped: float) -> float:
-    """A beam looks on for chains; a proof gains nothing from states above one that it dropped."""
-    return math.inf if width.alike else least_dropped
+    return Outcome(chain, min(bound, least_dropped))
 
 
 def _expand(problem: Problem, heuristic: Heuristic, states: _States, bound: float) -> _Steps:
@@ -138,7 +135,7 @@ def _expand(problem: Problem, heuristic: Heuristic, states: _States, bound: floa
     old = promising(slice(None), latency, makes_table=False)
 
     next_tau = np.array([*problem.taus, np.inf])[made]
-    worthwhile = values * problem.c_sq > next_tau[:, None]
+    worthwhile = values * float(problem.c_sq) > next_tau[:, None]
     for power in powers.T:
         worthwhile &= values != power[:, None]
     rows = np.flatnonzero(worthwhile.ravel()[operand])
@@ -147,12 +144,12 @@ def _expand(problem: Problem, heuristic: Heuristic, states: _States, bound: floa
 
     # Steps from one state to one value, with no new table, lead to the same state.
     keys = old.parent * (problem.target + 1) + old.a
-    return _Steps.join([old.take(_cheapest_of_each(keys, old.cost, 1)), new])
+    return _join([old.take(_cheapest_of_each(keys, old.cost, 1)), new])
 
 
 def _latencies(problem: Problem, states: _States, overlap: float) -> Floats:
     """`Problem.cheapest_move`'s latency with each value of each state as b, flattened."""
-    latency = np.maximum(states.values * problem.c_sq - overlap, 0).ravel()
+    latency = np.maximum(states.values * float(problem.c_sq) - overlap, 0).ravel()
     for power, tau in zip(states.powers.T, problem.taus, strict=True):
         power = np.where(power > 0, power, problem.target)[:, None]
         for lookups, most in problem.reuses:
@@ -172,12 +169,12 @@ def _cheapest_of_each(keys: Ints, costs: Floats, count: int) -> Ints:
     return order[kept]
 
 
-def _narrow(steps: _Steps, width: Width) -> tuple[_Steps, float]:
+def _narrow(steps: _Steps, bound: float, width: Width) -> tuple[_Steps, float]:
     """The most promising steps that fit the width, and the least estimate among the rest."""
-    rows = np.arange(len(steps.a))
+    rows = np.flatnonzero(steps.estimate < bound)
     if width.alike and len(rows) > width.total:
         keys = steps.a * (steps.made.max() + 1) + steps.made
-        rows = _cheapest_of_each(keys, steps.estimate, width.alike)
+        rows = rows[_cheapest_of_each(keys[rows], steps.estimate[rows], width.alike)]
     if len(rows) > width.total:
         rows = rows[np.argsort(steps.estimate[rows], kind="stable")[: width.total]]
     return steps.take(rows), float(np.delete(steps.estimate, rows).min(initial=np.inf))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 from operator import le
 from typing import NamedTuple
 
@@ -42,34 +42,26 @@ def allowed_costs(request: Request) -> Costs:
 def table_sets(costs: Costs, byte_limit: int, *, mixed: bool) -> list[TableSet]:
     """Every set that fits and has costs, by rising size, from the empty one."""
     size = {method: method.size_bytes(costs.field.degree) for method in costs.tau}
-    by_size = sorted(size, key=lambda method: (size[method], str(method)))
     sets = [TableSet((), (), 0)]
-    for groups in _groupings(costs, by_size, mixed=mixed):
-        total = sum(size[method] * count for method, count in groups)
-        if total <= min(byte_limit, *(size[m] * len(costs.tau[m]) for m, _ in groups)):
-            methods: tuple[Method, ...] = ()
-            taus: tuple[float, ...] = ()
-            for method, count in groups:
-                methods += (method,) * count
-                taus += (costs.lookup(method, total),) * count
+    for methods in _assignments(costs, mixed=mixed):
+        total = sum(size[method] for method in methods)
+        if total <= byte_limit:
+            taus = tuple(costs.lookup(method, total) for method in methods)
             if math.isfinite(max(taus)):
                 sets.append(TableSet(methods, taus, total))
     return sorted(sets, key=lambda tables: (tables.size_bytes, tables.taus))
 
 
-def _groupings(
-    costs: Costs, by_size: Sequence[Method], *, mixed: bool
-) -> Iterator[list[tuple[Method, int]]]:
+def _assignments(costs: Costs, *, mixed: bool) -> Iterator[tuple[Method, ...]]:
     """Tables of one method, or some of one and then some of the next block size in its layout."""
-    for method in by_size:
+    methods = sorted(costs.tau, key=lambda method: (method.layout, method.block))
+    for method in methods:
         for count in range(1, len(costs.tau[method]) + 1):
-            yield [(method, count)]
-    for small, large in combinations(by_size, 2) if mixed else ():
-        between = range(small.block + 1, large.block)
-        kin = [method for method in by_size if method.layout == small.layout]
-        if large in kin and small.block < large.block and not any(m.block in between for m in kin):
-            for first, total in combinations(range(1, len(costs.tau[small]) + 1), 2):
-                yield [(small, first), (large, total - first)]
+            yield (method,) * count
+    for small, large in pairwise(methods):
+        if mixed and small.layout == large.layout:
+            for switch, count in combinations(range(1, len(costs.tau[small]) + 1), 2):
+                yield (small,) * switch + (large,) * (count - switch)
 
 
 def undominated(sets: Sequence[TableSet], *, size_matters: bool) -> list[TableSet]:

@@ -1,13 +1,12 @@
 """Pricing a chain that the user gives."""
 
-import time
 from collections.abc import Sequence
 
 from itgen.errors import InputError
 from itgen.observer import SILENT
 from itgen.search.problem import Move, program_of, with_tables
-from itgen.search.request import Request, Result, Stats
-from itgen.search.solver import Solver, Tally
+from itgen.search.request import Request, Result, Tally
+from itgen.search.solver import Solver
 from itgen.search.tablesets import TableSet, allowed_costs, table_sets, undominated
 
 
@@ -15,7 +14,7 @@ def price_chain(
     request: Request, steps: Sequence[tuple[int, int]], table_steps: Sequence[int]
 ) -> Result:
     """The plan of these (a, b) steps, with the cheapest tables that fit for these b."""
-    started = time.perf_counter()
+    tally = Tally(SILENT)
     costs = allowed_costs(request)
     _check_chain(steps, costs.field.degree - 1)
     powers = sorted(set(table_steps))
@@ -31,14 +30,14 @@ def price_chain(
     chain = with_tables([Move(a, b) for a, b in steps], powers)
 
     def value(tables: TableSet) -> float:
-        memory = request.mem_cost * tables.size_bytes / 1024
+        memory = request.byte_price * tables.size_bytes
         return costs.price(program_of(chain, tables.methods)) + memory
 
     program = program_of(chain, min(fitting, key=value).methods)
     rivals = undominated(sets, size_matters=False)
-    floor = Solver(costs, rivals, Tally(SILENT), wide=wide).floor()
+    floor = Solver(costs, rivals, tally, wide=wide).floor()
     plan = request.plan(program, costs.price(program), floor, proven=False)
-    return Result((plan,), Stats(0, 0, time.perf_counter() - started, 0, plan.lower_bound or 0.0))
+    return Result((plan,), tally.stats(plan))
 
 
 def _check_chain(steps: Sequence[tuple[int, int]], target: int) -> None:
