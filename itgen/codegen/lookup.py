@@ -19,19 +19,25 @@ class Run(NamedTuple):
     words: int
 
 
+class Read(NamedTuple):
+    """Bits of the C expression `word` select among the rows that start `offset` words in."""
+
+    offset: int
+    word: str
+    shift: int
+    width: int
+
+
 @dataclass(frozen=True)
 class Lookup:
-    """A read is a C expression for the offset of a row, in words.
-
-    The windows of the low words repeat, and are read in a loop; those above are read singly.
-    """
+    """The windows of the low words repeat, and are read in a loop. Those above are read singly."""
 
     method: Table
     row_words: int
     runs: list[Run]
     sums: int
-    single_reads: list[str]
-    repeated_reads: list[str]
+    single_reads: list[Read]
+    repeated_reads: list[Read]
     repeats: int
     repeated_input_words: int
     repeated_table_words: int
@@ -39,6 +45,11 @@ class Lookup:
     @property
     def name(self) -> str:
         return self.method.name
+
+    @property
+    def scale_bits(self) -> int | None:
+        """The logarithm of a row's bytes, if they are a power of two."""
+        return self.row_words.bit_length() + 2 if self.row_words.bit_count() == 1 else None
 
     @property
     def merges(self) -> list[tuple[int, int]]:
@@ -80,9 +91,10 @@ def _runs(words: int, row_words: int, vector_words: int) -> list[Run]:
     return runs
 
 
-def _read(array: str, window: Window, row_words: int, input_words: int) -> str:
-    word, shift = divmod(window.position, 64)
-    bits = f"{array}[{word}] >> {shift}" if shift else f"{array}[{word}]"
-    if shift + window.width > 64 and word + 1 < input_words:
-        bits = f"({bits} | {array}[{word + 1}] << {64 - shift})"
-    return f"{window.first_row * row_words} + {row_words} * ({bits} & {(1 << window.width) - 1})"
+def _read(array: str, window: Window, row_words: int, input_words: int) -> Read:
+    index, shift = divmod(window.position, 64)
+    word = f"{array}[{index}]"
+    if shift + window.width > 64 and index + 1 < input_words:
+        word, shift = f"{word} >> {shift} | {array}[{index + 1}] << {64 - shift}", 0
+    # The paper's last window may reach past the last word, where there are no bits.
+    return Read(window.first_row * row_words, word, shift, min(window.width, 64 - shift))

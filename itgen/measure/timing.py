@@ -5,9 +5,10 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
+from typing import NamedTuple, Self
 
 from itgen.codegen.probes import Probe, driver
 from itgen.errors import RunError
@@ -17,6 +18,8 @@ from itgen.model.backends import Backend
 from itgen.model.profile import Clock, Timing
 from itgen.observer import Observer
 
+_QUIET_MARGIN = 1.1
+_FEWEST_SAMPLES = 5
 _SPARE_SECONDS = 120
 _REMEDY = "Try again, or with another compiler (--cc) or back end (--backend)."
 
@@ -40,17 +43,34 @@ class Stage:
         self.observer.progress(self.activity, done, 1)
 
 
+class Sample(NamedTuple):
+    """The time of one repeat, and that of a fixed loop around it, which rises on a shared core."""
+
+    time: float
+    contention: float
+
+
 @dataclass(frozen=True)
 class Measurement:
-    """`samples` has each probe's time for one repeat, in every round."""
+    """`samples` has each probe's sample from every round."""
 
-    samples: dict[Probe, list[float]]
+    samples: dict[Probe, list[Sample]]
     clock: Clock
     huge_page_share: float
 
     def timing(self, probe: Probe) -> Timing:
-        low, median, high = statistics.quantiles(self.samples[probe], n=4)
+        """Of the samples taken while the core was least shared, whatever their own times."""
+        ranked = sorted(self.samples[probe], key=lambda sample: sample.contention)
+        limit = self._least_contention * _QUIET_MARGIN
+        count = max(_FEWEST_SAMPLES, sum(sample.contention <= limit for sample in ranked))
+        low, median, high = statistics.quantiles(
+            [sample.time for sample in ranked[:count]], n=4, method="inclusive"
+        )
         return Timing(median=round(median, 2), spread=round(high - low, 2))
+
+    @cached_property
+    def _least_contention(self) -> float:
+        return min(sample.contention for samples in self.samples.values() for sample in samples)
 
     @property
     def unit(self) -> str:
@@ -97,7 +117,10 @@ def _parse(output: str, probes: Sequence[Probe]) -> Measurement:
     for line in output.splitlines():
         key, _, rest = line.partition(" ")
         lines[key].append(rest)
-    rounds = [[float(sample) for sample in line.split()] for line in lines["round"]]
+    rounds = [
+        [Sample(*map(float, sample.split(":"))) for sample in line.split()]
+        for line in lines["round"]
+    ]
     clock = Clock(
         source=lines["source"][0],
         ticks_per_second=round(float(lines["ticks_per_second"][0]), -5),

@@ -57,7 +57,7 @@ def _lower_limb(
         case Op.CONSTANT, (value,):
             return _constant(make, value, prefix)
         case Op.XOR, ():
-            return make("_mm_xor_si128({}, {})", *operands)
+            return make(f"{prefix}_xor({{}}, {{}})", *operands)
         case Op.MASK, (kept,):
             return make("_mm_and_si128({}, {})", *operands, _constant(make, kept, prefix))
         case Op.LEFT, (distance,):

@@ -1,5 +1,6 @@
 """Reduction of a long polynomial, for any modulus."""
 
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from itgen.model.kernels import Reduction
 # A constant with more terms is multiplied by CLMUL even when shifts are asked for.
 _MOST_SHIFTED_TERMS = 12
 _MOST_FOLDS = 4
+_ALL_BITS = range(sys.maxsize)
 
 Placed = tuple[int, Limb]
 
@@ -47,28 +49,28 @@ class Reducer:
     def fold_from_the_top(self, total: Accumulator) -> list[Limb]:
         """Replace x^N by r in the top limb, again and again: the least work."""
         while total.degree >= self.degree:
-            self._add_product(
-                total, self._take_high(total, self._high_offsets(total)[:1]), self.tail
-            )
+            high = self._take_high(total, self._high_offsets(total)[:1])
+            self._add_product(total, high, self.tail, self.degree)
         return self._take_low(total)
 
     def fold_all_at_once(self, total: Accumulator) -> list[Limb]:
         """Replace x^N by r in all high limbs together, then in what overflowed."""
         while total.degree >= self.degree:
-            self._add_product(total, self._take_high(total, self._high_offsets(total)), self.tail)
+            high = self._take_high(total, self._high_offsets(total))
+            self._add_product(total, high, self.tail, self.degree)
         return self._take_low(total)
 
     def barrett(self, total: Accumulator) -> list[Limb]:
-        """Find the whole quotient with floor(x^2N / g): two rounds, however dense g is."""
+        """Find the whole quotient with x^N / g to enough places: two rounds, however dense g is."""
+        places = max(0, total.degree - self.degree)
         high = self._take_high(total, self._high_offsets(total))
         quotient = Accumulator(total.circuit)
         for offset, limb in high:
             quotient.add(offset, limb)
-        reciprocal = poly.divide(1 << 2 * self.degree, self.modulus)[0] ^ (1 << self.degree)
-        low_bits = (1 << self.degree) - 1
-        self._add_product(quotient, high, reciprocal, wanted=~low_bits)
+        reciprocal = poly.divide(1 << self.degree + places, self.modulus)[0] ^ (1 << places)
+        self._add_product(quotient, high, reciprocal, places, wanted=_ALL_BITS[self.degree :])
         multiples = self._take_high(quotient, self._high_offsets(quotient))
-        self._add_product(total, multiples, self.tail, wanted=low_bits)
+        self._add_product(total, multiples, self.tail, self.degree, wanted=range(self.degree))
         return self._take_low(total)
 
     def _high_offsets(self, total: Accumulator) -> range:
@@ -94,16 +96,22 @@ class Reducer:
         return limbs
 
     def _add_product(
-        self, total: Accumulator, high: list[Placed], constant: int, wanted: int = -1
+        self,
+        total: Accumulator,
+        high: list[Placed],
+        constant: int,
+        places: int,
+        wanted: range = _ALL_BITS,
     ) -> None:
-        """Add high * constant / x^N, but for terms that lie wholly outside `wanted`."""
+        """Add high * constant / x^places, but for terms that lie wholly outside `wanted`."""
         circuit = total.circuit
-        # Scaled so that the division by x^N becomes a move by whole words.
-        scaled = constant << (64 * self.words - self.degree)
+        # Scaled so that the division becomes a move by whole words.
+        words = -(-places // 64)
+        scaled = constant << (64 * words - places)
         by_shifts = self.method == "shifts" and constant.bit_count() <= _MOST_SHIFTED_TERMS
         for offset, limb in high:
-            for index in reversed(range(self.words)):
-                factor, target = scaled >> (64 * index) & WORD, offset + index - self.words
+            for index in reversed(range(words)):
+                factor, target = scaled >> (64 * index) & WORD, offset + index - words
                 if by_shifts or factor <= 1:
                     for distance in poly.exponents(factor):
                         total.add(target, circuit.shift(limb, distance))
@@ -112,6 +120,7 @@ class Reducer:
                     continue
                 for lane in (1, 0):
                     word, place = circuit.word(limb, lane), target + lane
-                    reach = word.support.bit_length() + factor.bit_length() - 1
-                    if (((1 << reach) - 1) << 64 * (place + 2)) & (wanted << 128):
+                    start = 64 * place
+                    end = start + word.support.bit_length() + factor.bit_length() - 1
+                    if start < wanted.stop and end > wanted.start:
                         total.add(place, circuit.clmul(word, Word(circuit.constant(factor), 0)))

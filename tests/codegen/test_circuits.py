@@ -1,0 +1,115 @@
+"""Every kernel, on many polynomials, by evaluating its circuit in Python."""
+
+import random
+
+import pytest
+from emitted import Reference, from_flint, random_field, to_flint
+
+from itgen.algebra.parse import parse_field
+from itgen.codegen.kernels import field as circuits
+from itgen.codegen.kernels.accumulator import Accumulator
+from itgen.codegen.kernels.circuit import LIMB, WORD, Circuit, Op, needed_limbs
+from itgen.codegen.kernels.reduction import Reducer
+
+DEGREES = [
+    *range(2, 20),
+    31,
+    32,
+    33,
+    47,
+    *(64 * n + d for n in range(1, 8) for d in (-1, 0, 1, 30)),
+]
+
+
+def evaluate(outputs, *inputs):
+    values = {}
+    for limb in needed_limbs(outputs):
+        operands = [values[each] for each in limb.operands]
+        words = [
+            value >> 64 * lane & WORD for value, lane in zip(operands, limb.detail, strict=False)
+        ]
+        match limb.op:
+            case Op.INPUT:
+                value = inputs[limb.detail[0]] >> 128 * limb.detail[1] & LIMB
+            case Op.CONSTANT:
+                value = limb.detail[0]
+            case Op.XOR:
+                value = operands[0] ^ operands[1]
+            case Op.MASK:
+                value = operands[0] & limb.detail[0]
+            case Op.LEFT | Op.RIGHT:
+                left = limb.detail[0] if limb.op is Op.LEFT else 0
+                halves = (operands[0] & WORD, operands[0] >> 64)
+                low, high = (half << left >> limb.detail[0] - left & WORD for half in halves)
+                value = low | high << 64
+            case Op.PICK:
+                value = words[0] | words[1] << 64
+            case Op.CLMUL | Op.SPREAD:
+                value = from_flint(to_flint(words[0]) * to_flint(words[-1]))
+        assert not value & ~limb.support, "a bit is set that the circuit counts on being zero"
+        values[limb] = value
+    return sum(values[limb] << 128 * index for index, limb in enumerate(outputs))
+
+
+def check_kernels(field, generator):
+    reference, whole = Reference(field), 2 ** (64 * field.words) - 1
+    # The word that pads an odd count holds anything.
+    padding = (whole + 1) * generator.getrandbits(64) * (field.words % 2)
+    for lazy in (False, True):
+        bits = circuits.working_bits(field, lazy)
+        for a, b in (
+            (2**bits - 1,) * 2,
+            (generator.getrandbits(bits), generator.getrandbits(bits)),
+        ):
+            for reduction in ("shifts", "clmul"):
+                results = {}
+                for product in ("schoolbook", "pairwise", "karatsuba"):
+                    circuit = circuits.multiplication(field, product, reduction, lazy)
+                    results[product] = evaluate(circuit, a | padding, b | padding), b
+                for square in ("clmul", "spread"):
+                    circuit = circuits.squaring(field, square, reduction, lazy)
+                    results[square] = evaluate(circuit, a | padding), a
+                for name, (result, factor) in results.items():
+                    if lazy:
+                        result = evaluate(circuits.normalisation(field, reduction), result)
+                    assert result & whole == reference.mul(a, factor), (str(field), name, reduction)
+
+
+@pytest.mark.parametrize("shape", ["sparse", "top", "dense"])
+def test_every_kernel_agrees_with_flint(shape):
+    generator = random.Random(shape)
+    for degree in DEGREES:
+        check_kernels(random_field(degree, shape, generator), generator)
+
+
+@pytest.mark.parametrize("name", ["127", "239", "polyval", "c2pnb208w1", "571", "833"])
+def test_named_and_long_fields(name):
+    check_kernels(parse_field(name), random.Random(name))
+
+
+@pytest.mark.parametrize("method", ["shifts", "clmul"])
+def test_each_reduction_strategy_is_right_for_any_modulus(method):
+    generator = random.Random(method)
+    for _ in range(60):
+        degree = generator.randint(8, 330)
+        terms = generator.sample(range(degree - degree // 5), generator.randint(1, 5))
+        reducer = Reducer(sum(1 << e for e in (degree, *terms)), method)
+        # A lazy value of a tiny field is longer than a product.
+        bits = generator.randint(degree, 3 * degree)
+        value = generator.getrandbits(bits)
+        for strategy in (reducer.fold_from_the_top, reducer.fold_all_at_once, reducer.barrett):
+            total = Accumulator(Circuit())
+            for index in range(-(-bits // 128)):
+                support = 2**bits - 1 >> 128 * index & LIMB
+                total.add(2 * index, total.circuit.input(0, index, support))
+            result = evaluate(strategy(total), value) % 2 ** (64 * reducer.words)
+            assert result == from_flint(to_flint(value) % to_flint(reducer.modulus))
+
+
+@pytest.mark.parametrize(
+    ("degree", "product", "products"),
+    [(233, "schoolbook", 16), (233, "pairwise", 10), (233, "karatsuba", 9), (409, "karatsuba", 23)],
+)
+def test_word_products_are_as_few_as_the_method_allows(degree, product, products):
+    circuit = circuits.multiplication(parse_field(degree), product, "shifts", True)
+    assert sum(limb.op is Op.CLMUL for limb in needed_limbs(circuit)) == products
