@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from itgen.model.costs import Costs
-from itgen.model.plan import Plan
+from itgen.model.plan import Model, Plan
 from itgen.observer import SILENT, Observer
 from itgen.search.request import Request, Result, Tally
 from itgen.search.solver import Solver
 from itgen.search.tablesets import TableSet, allowed_costs, table_sets, undominated
 
-DEFAULT_EFFORT = 2_000_000
+DEFAULT_EFFORT = 1_500_000
 
 
 def best_plan(request: Request, observer: Observer = SILENT) -> Result:
@@ -41,27 +41,35 @@ def find_plans(
 ) -> list[Plan]:
     """Search under the request's model. `plain` and `only` narrow it; no tables always passes."""
     costs = allowed_costs(request)
-    ranking = _with_single_table_cost(costs) if request.model == "st" else costs
-    wide = request.model == "best" and not plain
-    empty, *others = table_sets(ranking, request.byte_limit, mixed=wide)
-    sets = undominated(
-        [empty, *filter(only, others)], size_matters=each_size or request.mem_cost > 0
-    )
-    solver = Solver(
-        ranking, sets, tally, wide=wide, byte_price=request.byte_price, each_size=each_size
-    )
     effort = request.effort or DEFAULT_EFFORT
-    shortest = None
-    if request.model == "ml":
-        shortest = Solver(costs, [empty], tally, wide=False)
-        shortest.search(effort)
+
+    def solver_for(model: Model) -> Solver:
+        ranking = allowed_costs(replace(request, costs=costs, model=model, blocks=()))
+        ranking = _with_single_table_cost(ranking) if model == "st" else ranking
+        wide = model == "best" and not plain
+        empty, *others = table_sets(ranking, request.byte_limit, mixed=wide)
+        sets = [empty, *filter(only, others)]
+        sets = undominated(sets, size_matters=each_size or request.mem_cost > 0)
+        return Solver(
+            ranking, sets, tally, wide=wide, byte_price=request.byte_price, each_size=each_size
+        )
+
+    solver = solver_for(request.model)
+    shortest = solver_for("tf") if request.model == "ml" else None
+    (shortest or solver).search(effort)
+    if shortest:
         solver.offer(shortest.table_free_chain())
-    else:
-        solver.search(effort)
+    if request.model == "best" and not solver.is_settled():
+        # Short of a proof, only vt's own search shows that it would do no better.
+        narrower = solver_for("vt")
+        if each_size or narrower.floor() < solver.best().value:
+            narrower.search(effort)
+            for found in narrower.found:
+                solver.record(found.program)
 
     plans = []
     for found in solver.found if each_size else [solver.best()]:
-        proven = shortest.is_proven(shortest.best()) if shortest else solver.is_proven(found)
+        proven = shortest.is_settled() if shortest else solver.is_proven(found)
         floor = solver.floor(found.size_bytes) if each_size else solver.floor()
         floor -= request.byte_price * found.size_bytes
         plans.append(request.plan(found.program, costs.price(found.program), floor, proven=proven))

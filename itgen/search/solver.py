@@ -82,7 +82,7 @@ class Solver:
         for count in sorted({len(case.tables.taus) for case in self._cases}):
             self._remember(with_largest_tables(steps, count))
         for case in self._cases:
-            self._is_open(case)
+            self._try_known_chains(case)
 
     def search(self, effort: int) -> None:
         """Sweep ever wider until each set is settled or the effort is spent."""
@@ -118,6 +118,9 @@ class Solver:
         """A value that no plan within this size can beat."""
         return min(case.floor for case in self._cases if case.tables.size_bytes <= size_bytes)
 
+    def is_settled(self) -> bool:
+        return not any(self._is_open(case) for case in self._cases)
+
     def is_proven(self, found: Found) -> bool:
         floor = self.floor(found.size_bytes) if self._each_size else self.floor()
         return floor >= found.value * (1 - 4 * _TIE)
@@ -133,12 +136,15 @@ class Solver:
         return bound
 
     def _is_open(self, case: _Case) -> bool:
-        """Try the chains that other sets have found; then, may this set hold a better plan?"""
+        """May this set hold a better plan than the chains found so far give?"""
+        self._try_known_chains(case)
+        return case.floor < self._bound(case) * (1 - _TIE / 2)
+
+    def _try_known_chains(self, case: _Case) -> None:
         chains = self._chains.get(len(case.tables.taus), [])
         for chain in chains[case.chains_tried :]:
-            self._record(program_of(chain, case.tables.methods))
+            self.record(program_of(chain, case.tables.methods))
         case.chains_tried = len(chains)
-        return case.floor < self._bound(case) * (1 - _TIE / 2)
 
     def _sweep(self, case: _Case, width: Width, effort: int) -> None:
         if effort < 1:
@@ -150,7 +156,7 @@ class Solver:
         self._tally.memo_hits += heuristic.hits
         if outcome.chain is not None:
             self._remember(outcome.chain)
-            self._is_open(case)
+            self._try_known_chains(case)
         case.floor = max(case.floor, outcome.lower_bound + case.fixed)
         for other in self._cases:
             _share_floor(case, other)
@@ -165,7 +171,7 @@ class Solver:
         if chain not in chains:
             chains.append(chain)
 
-    def _record(self, program: Program) -> None:
+    def record(self, program: Program) -> None:
         """Keep `found` as a staircase: sizes rising and values falling."""
         size = memory_bytes(program, self._costs.field)
         new = Found(self._costs.price(program) + self._byte_price * size, size, program)

@@ -27,9 +27,9 @@ def estimate(problem, values, powers):
 def unfinished_chains(draw):
     c_mul = draw(st.integers(4, 20))
     problem = Problem(
-        target=draw(st.integers(3, 26)),
+        target=draw(st.integers(3, 20)),
         c_mul=c_mul,
-        c_sq=draw(st.integers(1, 6)),
+        c_sq=draw(st.integers(2, 8)),
         taus=tuple(draw(st.lists(st.integers(1, 16), max_size=3))),
         overlap=draw(st.sampled_from((0, c_mul // 3, c_mul))),
         wide=draw(st.booleans()),

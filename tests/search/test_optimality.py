@@ -103,7 +103,7 @@ def test_any_effort_gives_plans_with_valid_bounds(model, seed):
     for effort in (1, 6, 40):
         request = request_for(costs, model=model, effort=effort)
         for result in (best_plan(request), frontier(request)):
-            assert result.stats.states_expanded <= effort
+            assert result.stats.states_expanded <= effort * (2 if model == "best" else 1)
             for plan in result.plans:
                 assert plan.lower_bound <= cost_within(optima, plan.memory_bytes) + 1e-3
                 assert plan.lower_bound <= plan.predicted

@@ -26,10 +26,20 @@ def test_one_state_of_effort_is_enough_for_an_answer(model, degree):
     costs = plain_costs(degree, 100, 30, [400, 420, 450], overlap=20)
     result = best_plan(request_for(costs, model=model, effort=1))
     (plan,) = result.plans
-    assert result.stats.states_expanded <= 1
+    assert result.stats.states_expanded <= (2 if model == "best" else 1)
     assert 0 < plan.lower_bound == result.stats.lower_bound <= plan.predicted
     if degree != 65:
         assert plan.proven_optimal == (degree < 4)
+
+
+@pytest.mark.parametrize("degree", [239, 571, 768])
+@pytest.mark.parametrize("effort", [30, 300, 3000])
+def test_best_is_no_worse_than_vt_without_a_proof(degree, effort):
+    costs = plain_costs(degree, 100, 30, [400, 420, 450, 460], overlap=5)
+    best, vt = (frontier(request_for(costs, model=m, effort=effort)).plans for m in ("best", "vt"))
+    for rival in vt:
+        within = [plan for plan in best if plan.memory_bytes <= rival.memory_bytes]
+        assert within[-1].predicted <= rival.predicted
 
 
 def test_whole_number_costs_do_not_overflow_on_long_steps():
@@ -90,7 +100,7 @@ def test_progress_and_stats_count_the_same_states():
         def progress(self, activity, done, total):
             reports.append((done, total))
 
-    stats = best_plan(request_for(host_costs(239), effort=5000), Recorder()).stats
+    stats = best_plan(request_for(host_costs(239), model="vt", effort=5000), Recorder()).stats
     assert reports == sorted(reports)
     assert reports[-1] == (stats.states_expanded, 5000)
     assert stats.memo_hits > 0
