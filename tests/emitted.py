@@ -19,6 +19,7 @@ from itgen.model.plan import Plan
 from itgen.model.table import Table
 
 STRICT = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+ONE_TABLE = (Table(4, "packed"),)
 
 
 def to_flint(value):
@@ -80,7 +81,7 @@ def binary_chain(degree):
     return steps
 
 
-def make_plan(field, backend="pclmul", methods=(Table(4, "packed"),), tables="static", **kernels):
+def make_plan(field, backend="pclmul", methods=ONE_TABLE, tables="static", **kernels):
     """A binary chain whose largest steps each use one of the methods."""
     steps = binary_chain(field.degree)
     method_of = dict(zip(sorted({b for _, b in steps}, reverse=True), methods, strict=False))
