@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from itgen.model.frontier import Frontier, load_frontier, save_frontier
     from itgen.model.plan import Plan, load_plan, save_plan
     from itgen.model.profile import Profile, load_profile, save_profile
+    from itgen.model.recipe import plan_from_recipe
     from itgen.observer import Observer
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "load_profile",
     "measure_profile",
     "parse_field",
+    "plan_from_recipe",
     "render_c",
     "run_search",
     "save_frontier",
@@ -64,6 +66,7 @@ _HOMES = {
     "model.frontier": ("Frontier", "load_frontier", "save_frontier"),
     "model.plan": ("Plan", "load_plan", "save_plan"),
     "model.profile": ("Profile", "load_profile", "save_profile"),
+    "model.recipe": ("plan_from_recipe",),
     "observer": ("Observer",),
 }
 

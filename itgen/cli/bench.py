@@ -6,13 +6,15 @@ import click
 import itgen
 from itgen.cli import options
 from itgen.cli.console import ConsoleObserver, print_json, say
-from itgen.cli.paths import PlanSource, check_outputs, read_banner
+from itgen.cli.paths import check_outputs, read_banner
+from itgen.cli.plan_source import PlanSource
 
 
 @click.command(short_help="Time the emitted code beside its prediction.")
 @click.argument("plan_file", metavar="[PLAN]", type=options.PATH, required=False)
 @click.option("--frontier", is_flag=True, help="Time every point of the frontier.")
 @options.point_option
+@options.recipe_option
 @options.plot_option("predicted against measured")
 @options.json_option
 @options.cc_option
@@ -24,6 +26,7 @@ def bench(
     plan_file: Path | None,
     frontier: bool,
     point: int | None,
+    recipe: str | None,
     plot: Path | None,
     as_json: bool,
     cc: str | None,
@@ -45,7 +48,7 @@ def bench(
     from itgen.api.output import check_c_folder
     from itgen.report import benchmarks
 
-    source = PlanSource.of(plan_file, plan_values, point, frontier=frontier)
+    source = PlanSource.of(plan_file, recipe, plan_values, point, frontier=frontier)
     every_point = frontier and point is None
     if output and every_point:
         raise click.UsageError("-o writes one plan's C, so with --frontier it needs --point.")

@@ -6,12 +6,14 @@ import click
 import itgen
 from itgen.cli import options
 from itgen.cli.console import ConsoleObserver, print_json
-from itgen.cli.paths import PlanSource, read_banner
+from itgen.cli.paths import read_banner
+from itgen.cli.plan_source import PlanSource
 
 
 @click.command("emit-c", short_help="Write a plan as PREFIX.h and PREFIX.c.")
 @click.argument("plan_file", metavar="[PLAN]", type=options.PATH, required=False)
 @options.point_option
+@options.recipe_option
 @click.option(
     "-o",
     "--output",
@@ -29,6 +31,7 @@ from itgen.cli.paths import PlanSource, read_banner
 def emit_c(
     plan_file: Path | None,
     point: int | None,
+    recipe: str | None,
     output: Path,
     prefix: str | None,
     banner: Path | None,
@@ -49,7 +52,7 @@ def emit_c(
     from itgen.api.output import check_c_folder
     from itgen.report.plans import summarise_plan
 
-    source = PlanSource.of(plan_file, plan_values, point)
+    source = PlanSource.of(plan_file, recipe, plan_values, point)
     options.refuse_idle_compiler(cc, source.options)
     banner_text = read_banner(banner)
     check_c_folder(output, source.field, prefix=prefix, force=force)

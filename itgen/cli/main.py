@@ -1,5 +1,6 @@
 """The `itgen` command: gathers the subcommands, and turns every ending into an exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -75,6 +76,8 @@ def main() -> NoReturn:
             signal.signal(getattr(signal, name), _terminate)
     # Nothing here gains from BLAS threads; they slow the start and disturb timings.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and little garbage; collecting less often shortens the start.
+    gc.set_threshold(200_000)
     status = run()
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:

@@ -143,6 +143,11 @@ c_options = _together(
 cc_option = click.option("--cc", metavar="COMMAND", help="The C compiler. [default: $CC, or cc]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 force_option = click.option("--force", is_flag=True, help="Overwrite a file that is not itgen's.")
+recipe_option = click.option(
+    "--recipe",
+    metavar="TEXT",
+    help="With --field: the plan that a generated file states at its top.",
+)
 point_option = click.option(
     "--point", type=click.IntRange(min=0), metavar="N", help="Take this point of the frontier."
 )

@@ -13,8 +13,11 @@ from itgen.algebra.field import Field
 from itgen.model.sizes import format_size
 
 _BLOCK_STYLES = {
+    3: ("tab:pink", "<"),
     4: ("tab:blue", "o"),
+    5: ("tab:olive", "p"),
     6: ("tab:orange", "s"),
+    7: ("tab:cyan", ">"),
     8: ("tab:green", "^"),
     10: ("tab:red", "D"),
     12: ("tab:purple", "v"),
@@ -73,7 +76,7 @@ def label_plainly(axis: Any) -> None:
 
 
 def block_style(block: int) -> dict[str, Any]:
-    color, marker = _BLOCK_STYLES.get(block, (f"C{6 + block % 4}", "h"))
+    color, marker = _BLOCK_STYLES.get(block, (matplotlib.colormaps["tab20b"](block), "h"))
     return {"color": color, "marker": marker}
 
 

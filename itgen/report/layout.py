@@ -1,30 +1,19 @@
 """Lays text out in columns."""
 
 from collections.abc import Iterable, Sequence
-from io import StringIO
-
-from rich.console import Console
-from rich.table import Column, Table
-
-# So wide that no cell is ever cut or wrapped; scripts and terminals get the same text.
-_WIDTH = 1000
 
 
 def columns(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """A table. A heading that starts with `>` makes its column right-aligned."""
-    table = Table(
-        *(
-            Column(heading.removeprefix(">"), justify="right" if heading[:1] == ">" else "left")
-            for heading in headings
-        ),
-        box=None,
-        pad_edge=False,
-    )
-    for row in rows:
-        table.add_row(*row)
-    text = StringIO()
-    Console(file=text, width=_WIDTH, color_system=None, markup=False, emoji=False).print(table)
-    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+    """A table. A heading that starts with `>` makes its column right-aligned.
+
+    No cell is ever cut or wrapped, so scripts and terminals get the same text.
+    """
+    lines = [[heading.removeprefix(">") for heading in headings], *rows]
+    formats = [
+        f"{'>' if heading.startswith('>') else '<'}{max(map(len, cells))}"
+        for heading, cells in zip(headings, zip(*lines, strict=True), strict=True)
+    ]
+    return "\n".join("  ".join(map(format, line, formats)).rstrip() for line in lines)
 
 
 def labelled(facts: dict[str, str]) -> str:

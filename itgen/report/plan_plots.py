@@ -69,7 +69,7 @@ def bench_figure(timed: "Sequence[Benchmark]") -> Figure:
     draw_frontier(by_memory, plans, measured)
     sizes = [plan.memory_bytes for plan in plans]
     if first.error is not None:
-        by_memory.plot(sizes, predicted, "_--", color="grey", label="predicted")
+        draw_predictions(by_memory, plans)
     memory_axis(by_memory, sizes)
     cost_axis(by_memory, f"Measured inversion ({first.unit})")
     by_memory.legend()
@@ -84,6 +84,11 @@ def draw_frontier(axes: Axes, plans: Sequence[Plan], costs: Sequence[float]) -> 
     _draw_points(axes, plans, sizes, costs)
 
 
+def draw_predictions(axes: Axes, plans: Sequence[Plan]) -> None:
+    sizes, costs = [plan.memory_bytes for plan in plans], [plan.predicted for plan in plans]
+    axes.step(sizes, costs, "_--", where="post", color="crimson", linewidth=1, label="predicted")
+
+
 def _draw_points(
     axes: Axes, plans: Sequence[Plan], across: Sequence[float], up: Sequence[float]
 ) -> None:
@@ -94,7 +99,7 @@ def _draw_points(
         if block == _NO_TABLES:
             style = {"color": "black", "marker": "*", "markersize": 10, "label": "no tables"}
         elif block == _MIXED:
-            style = {"color": "tab:cyan", "marker": "X", "label": "mixed block sizes"}
+            style = {"color": "dimgrey", "marker": "X", "label": "mixed block sizes"}
         else:
             style = block_style(block) | {"label": f"B={block}"}
         axes.plot(xs, ys, linestyle="", **style)

@@ -24,7 +24,7 @@ _PLACEMENT_LINES = {"static": "-", "runtime": ":"}
 def profile_figure(profile: Profile) -> Figure:
     """For each field, the regression and the cost of a lookup against memory."""
     count = max(len(profile.fields), 1)
-    figure, grid = panels(2 * count, 2 if count < 4 else 4, (5.5, 4.2))
+    figure, grid = panels(2 * count, 2 if count < 4 else 4, (6, 5))
     for index, entry in enumerate(profile.fields):
         _draw_regression(grid[2 * index], entry, profile.unit)
         _draw_lookups(grid[2 * index + 1], entry, profile)
@@ -44,7 +44,7 @@ def profile_figure(profile: Profile) -> Figure:
         ),
     ]
     if handles:
-        figure.legend(handles=handles, loc="outside lower center", ncols=6, frameon=False)
+        figure.legend(handles=handles, loc="outside lower center", ncols=7, frameon=False)
     return figure
 
 
@@ -99,15 +99,16 @@ def _draw_lookups(axes: Axes, entry: FieldProfile, profile: Profile) -> None:
         )
     for level, size in enumerate(profile.machine.cache_bytes, start=1):
         axes.axvline(size, color="grey", linestyle="--", linewidth=1)
+        # Costs rise to the right, so the last level's label has more room below.
         axes.annotate(
             f"L{level} {format_size(size)}",
-            (size, 0.98),
+            (size, 0.98 if level < 3 else 0.02),
             xycoords=axes.get_xaxis_transform(),
             xytext=(-2, 0),
             textcoords="offset points",
             rotation=90,
             ha="right",
-            va="top",
+            va="top" if level < 3 else "bottom",
             color="grey",
         )
     memory_axis(axes, [*every_size, *profile.machine.cache_bytes])

@@ -1,0 +1,74 @@
+"""Where `emit-c` and `bench` get their plans."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+import itgen
+from itgen.cli.options import given_flags, to_options
+from itgen.cli.paths import FRONTIER_FILE, PLAN_FILE
+from itgen.errors import InputError
+from itgen.observer import Observer
+
+
+@dataclass(frozen=True)
+class PlanSource:
+    """Plans from a file or a recipe, read at once, or from plan options, searched on demand."""
+
+    options: "itgen.Options | None"
+    saved: "tuple[itgen.Plan, ...]"
+    frontier: bool
+    point: int | None
+
+    @classmethod
+    def of(
+        cls,
+        path: Path | None,
+        recipe: str | None,
+        values: dict[str, Any],
+        point: int | None,
+        *,
+        frontier: bool = False,
+    ) -> "PlanSource":
+        frontier = frontier or point is not None
+        given = given_flags(values)
+        if recipe is not None:
+            if given != ["--field"] or path or frontier:
+                raise click.UsageError("--recipe is a whole plan: give it with --field alone.")
+            plan = itgen.plan_from_recipe(itgen.parse_field(values["field"]), recipe)
+            return cls(None, (plan,), frontier, point)
+        if given:
+            if path is not None:
+                raise click.UsageError(
+                    f"a plan file contradicts {given[0]}: give a file or plan options, not both."
+                )
+            return cls(to_options(values), (), frontier, point)
+        if path is None:
+            path = FRONTIER_FILE if frontier else PLAN_FILE
+            if not path.exists():
+                raise InputError(
+                    f"there is no {path} here.\nRun `itgen search --field F"
+                    f"{' --frontier' * frontier}` first, or give a file or --field."
+                )
+        if not frontier:
+            return cls(None, (itgen.load_plan(path),), frontier, point)
+        return cls(None, _pick(itgen.load_frontier(path), point), frontier, point)
+
+    @property
+    def field(self) -> "itgen.Field":
+        from itgen.api.options import as_field
+
+        return as_field(self.options.field) if self.options else self.saved[0].field
+
+    def plans(self, cc: str | None, observer: Observer) -> "tuple[itgen.Plan, ...]":
+        if self.options is None:
+            return self.saved
+        if self.frontier:
+            return _pick(itgen.find_frontier(self.options, cc=cc, observer=observer), self.point)
+        return (itgen.find_plan(self.options, cc=cc, observer=observer),)
+
+
+def _pick(frontier: "itgen.Frontier", point: int | None) -> "tuple[itgen.Plan, ...]":
+    return frontier.points if point is None else (frontier.point(point),)

@@ -1,0 +1,67 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from support import ROOT
+
+import itgen
+
+HASWELL = "--field 127 --profile haswell"
+
+
+def texts(folder, prefix="gf127"):
+    return {name: Path(folder, name).read_text() for name in (f"{prefix}.h", f"{prefix}.c")}
+
+
+def test_a_saved_plan_and_plan_options_give_the_same_files(cli):
+    cli(f"search {HASWELL}")
+    assert "x^127+x^63+1" in cli("emit-c").out
+    written = cli(f"emit-c {HASWELL} -o src/gen --json").json["files"]
+    assert written == ["src/gen/gf127.h", "src/gen/gf127.c"]
+    assert (
+        texts(".") == texts("src/gen") == itgen.render_c(itgen.load_plan("itgen-plan.json")).files
+    )
+
+
+def test_the_command_in_the_file_makes_the_file(cli):
+    cli(f"search {HASWELL}")
+    cli("emit-c -o first --prefix mine --inline")
+    command = re.search(r"itgen (emit-c .*?)( \*/)?$", texts("first", "mine")["mine.c"], re.M)[1]
+    Path("itgen-plan.json").unlink()
+    cli(command)
+    assert "--inline" in shlex.split(command)
+    assert texts(".", "mine") == texts("first", "mine")
+
+
+def test_any_point_can_be_emitted(cli, refused):
+    points = cli(f"search {HASWELL} --frontier --json").json["points"]
+    for source in ("", "itgen-frontier.json", HASWELL):
+        assert cli(f"emit-c {source} --point 1 --json").json["plan"] == points[1]
+    assert "--point N" in refused("emit-c itgen-frontier.json")
+    assert f"use 0 to {len(points) - 1}" in refused("emit-c --point 99")
+
+
+def test_a_banner_saved_on_windows(cli):
+    Path("licence").write_text("© Example\nSecond line\n", encoding="utf-16", newline="\r\n")
+    cli(f"emit-c {HASWELL} --mem 0 --banner licence")
+    assert all("© Example\n" in text for text in texts(".").values())
+    cli(f"emit-c {HASWELL} --mem 0")
+    assert "Example" not in texts(".")["gf127.h"]
+
+
+@pytest.mark.parametrize("name", ["gf127.h", "gf127.c"])
+def test_a_file_of_the_users_is_overwritten_only_by_force(cli, refused, name):
+    Path(name).write_text("int mine;")
+    assert "--force" in refused(f"emit-c {HASWELL} --mem 0")
+    cli(f"emit-c {HASWELL} --mem 0 --force")
+    assert "gf127_inv" in Path(name).read_text()
+
+
+def test_files_of_format_1_still_work(cli):
+    shutil.copytree(ROOT / "tests/data/format-1", ".", dirs_exist_ok=True)
+    for source in ("plan.json", "frontier.json --point 1", "--field 127 --profile profile.json"):
+        size = cli(f"emit-c {source} --json").json["plan"]["memory_bytes"]
+        assert size > 0
+        assert f"#define GF127_TABLE_BYTES {size}\n" in Path("gf127.h").read_text()

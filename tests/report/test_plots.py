@@ -1,0 +1,50 @@
+import pytest
+from support import ROOT
+
+import itgen
+from itgen.measure.bench import Benchmark
+from itgen.model.bundled import find_profile
+from itgen.model.profile import Timing
+from itgen.report import drawing, plan_plots, profile_plot
+
+POINTS = itgen.find_frontier(itgen.Options(127, profile="haswell")).points
+
+
+def curves(axes):
+    return {line.get_label(): line.get_xydata().tolist() for line in axes.lines}
+
+
+def test_the_frontier_by_block_size_with_the_choice_marked():
+    [axes] = plan_plots.frontier_figure(POINTS, POINTS[1]).axes
+    expected = [[plan.memory_bytes, plan.predicted] for plan in POINTS]
+    drawn = curves(axes)
+    assert drawn["no tables"] + drawn["B=8"] == expected
+    assert [points for label, points in drawn.items() if "chosen" in label] == [expected[1:2]]
+    assert "cycles" in axes.get_ylabel()
+    assert axes.get_legend()
+
+
+@pytest.mark.parametrize("unit", ["cycles", "ticks"])
+def test_predictions_are_compared_only_in_one_unit(unit):
+    timed = [Benchmark(POINTS[0], Timing(median=1234, spread=1), unit)]
+    against, _ = plan_plots.bench_figure(timed).axes
+    assert curves(against)["no tables"] == [[1234, POINTS[0].predicted]]
+    assert ("exact prediction" in curves(against)) == (unit == "cycles")
+
+
+def test_a_profile_shows_every_lookup_and_the_caches():
+    profile = itgen.load_profile(ROOT / "tests/data/format-1/profile.json")
+    _, lookups = profile_plot.profile_figure(profile).axes
+    drawn = [tuple(line.get_ydata()) for line in lookups.lines]
+    assert all(table.tau in drawn for table in profile.fields[0].tables)
+    assert [text.get_text() for text in lookups.texts] == ["L1 32 KiB", "L2 512 KiB", "L3 32 MiB"]
+
+
+def test_a_profile_without_measurements_has_two_panels_a_field():
+    assert len(profile_plot.profile_figure(find_profile("westmere")).axes) == 16
+
+
+@pytest.mark.parametrize("suffix", [".svg", ".pdf"])
+def test_a_picture_has_the_same_bytes_each_time(suffix):
+    first, second = (drawing.render(plan_plots.frontier_figure(POINTS[:1]), suffix) for _ in "12")
+    assert first == second
