@@ -1,0 +1,1 @@
+"""This CPU's version of the inversion paper's tables and figures: `make paper`."""
