@@ -1,0 +1,65 @@
+# Each target installs what it needs into .venv. Pass further arguments as ARGS="...".
+
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
+ITGEN := "$(BIN)/itgen"
+
+.PHONY: help install run test lint bench bench-search paper clean compiler
+
+help:
+	@echo "make install       install itgen as .venv/bin/itgen"
+	@echo "make run           profile, search and emit for B-283 in build/run, and check the result"
+	@echo "make test          run the tests"
+	@echo "make lint          run ruff and mypy"
+	@echo "make bench         time the emitted inverse beside NTL and OpenSSL"
+	@echo "make bench-search  time the search"
+	@echo "make paper         reproduce the paper's tables and figures in build/paper"
+	@echo "make clean         remove build/"
+
+install: .venv/installed
+
+run: .venv/installed compiler
+	mkdir -p build/run
+	cd build/run && $(ITGEN) profile --field 283
+	cd build/run && $(ITGEN) search --field 283 --mem 1MiB
+	cd build/run && $(ITGEN) emit-c
+	$(CC) -O2 -Ibuild/run examples/invert.c build/run/gf283.c -o build/run/invert
+	build/run/invert
+
+test: .venv/installed-dev compiler
+	"$(BIN)/pytest" -n 2 $(ARGS)
+
+lint: .venv/installed-dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+bench: .venv/installed compiler
+	@scripts/need-packages g++ libntl-dev libssl-dev
+	"$(BIN)/python" -m benchmarks.peers $(ARGS)
+
+bench-search: .venv/installed compiler
+	"$(BIN)/python" -m benchmarks.search_speed $(ARGS)
+
+paper: .venv/installed compiler
+	"$(BIN)/python" -m benchmarks.paper $(ARGS)
+
+clean:
+	rm -rf build
+
+compiler:
+	@command -v $(firstword $(CC)) >/dev/null || scripts/need-packages gcc libc6-dev
+
+.venv/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.exit("itgen needs Python 3.11 or later: set PYTHON=" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/need-packages python3-venv
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | .venv/bin/pip
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | .venv/bin/pip
+	$(INSTALL) --editable '.[dev]'
+	@touch .venv/installed $@
