@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import product
 
 from itgen.errors import InputError
 from itgen.model.plan import Plan
-from itgen.model.program import held_maps
 from itgen.observer import SILENT, Observer
 from itgen.search.plans import find_plans
 from itgen.search.request import Request, Result, Tally
-from itgen.search.tablesets import allowed_costs, table_sets
+from itgen.search.tablesets import allowed_costs
 
 # The states for each rival, which needs no proof.
-_RIVAL_EFFORT = 20_000
+_RIVAL_EFFORT = 10_000
 # A plan predicted this many times dearer than the best will not turn out faster.
 _HOPELESS = 1.35
+# Each rival is ranked this much dearer for every better one of its kind, so that kinds alternate.
+_SAMENESS = 0.02
 
 
 def candidates(request: Request, count: int, observer: Observer = SILENT) -> Result:
@@ -26,48 +27,53 @@ def candidates(request: Request, count: int, observer: Observer = SILENT) -> Res
     costs = allowed_costs(request)
     (best,) = plans = find_plans(request, tally)
     brief = replace(request, effort=min(request.effort or _RIVAL_EFFORT, _RIVAL_EFFORT))
-    turns = zip_longest(
-        _other_chains(brief, tally), _other_methods(brief, tally), _other_counts(brief, best, tally)
-    )
-    rivals = (rival for turn in turns for rival in turn if rival)
-    while len(plans) < count and (rival := next(rivals, None)):
-        price = costs.price(rival.program)
-        extra = request.byte_price * (rival.memory_bytes - best.memory_bytes)
-        is_new = all(rival.program != plan.program for plan in plans)
-        if is_new and price + extra <= _HOPELESS * best.predicted:
-            floor = (best.lower_bound or 0.0) - extra
+
+    def value(plan: Plan) -> float:
+        extra_bytes = plan.memory_bytes - best.memory_bytes
+        return costs.price(plan.program) + request.byte_price * extra_bytes
+
+    ranked = []
+    for kind in (_other_chains, _other_methods, _other_counts) if count > 1 else ():
+        rivals = {plan.program: plan for plan in kind(brief, tally) if plan.program != best.program}
+        for place, rival in enumerate(sorted(rivals.values(), key=value)):
+            if value(rival) <= _HOPELESS * best.predicted:
+                ranked.append((value(rival) * (1 + _SAMENESS * place), rival))
+    ranked.sort(key=lambda entry: entry[0])
+    chosen = [rival for _, rival in ranked]
+    if request.model == "best" and count > 1:
+        # Overlap is the least sure part of the model, so a chain that ignores it is always timed.
+        serial = replace(brief, costs=replace(costs, overlap=0.0))
+        chosen[:0] = find_plans(serial, tally, plain=True)
+    for rival in chosen:
+        if len(plans) < count and all(rival.program != plan.program for plan in plans):
+            price = costs.price(rival.program)
+            floor = (best.lower_bound or 0.0) - (value(rival) - price)
             plans.append(request.plan(rival.program, price, floor, proven=False))
     return Result(tuple(plans), tally.stats(best))
 
 
 def _other_chains(request: Request, tally: Tally) -> Iterator[Plan]:
-    """Plain and wide chains, chosen as if nothing overlapped and as if much did."""
-    if request.model == "best":
-        costs = request.costs
-        much = max(costs.overlap, costs.c_mul / 2)
-        for overlap, plain in ((0.0, True), (much, False), (0.0, False), (costs.c_mul, True)):
-            supposed = replace(request, costs=replace(costs, overlap=overlap))
+    """Plain and wide chains, chosen as if less or more overlapped than the profile says."""
+    costs = request.costs
+    for share, plain in product((0, 0.25, 0.5, 1), (False, True)):
+        if request.model == "best":
+            supposed = replace(request, costs=replace(costs, overlap=share * costs.c_mul))
             yield from find_plans(supposed, tally, plain=plain)
 
 
 def _other_methods(request: Request, tally: Tally) -> Iterator[Plan]:
-    """The best plan of each method alone, cheapest first."""
-    plans = []
+    """The best plan of each method alone."""
     costs = allowed_costs(request)
     for method, tau in costs.tau.items():
         alone = replace(request, costs=replace(costs, tau={method: tau}), blocks=())
-        plans += find_plans(alone, tally)
-    yield from sorted(plans, key=lambda p: p.predicted + request.byte_price * p.memory_bytes)
+        yield from find_plans(alone, tally)
 
 
-def _other_counts(request: Request, best: Plan, tally: Tally) -> Iterator[Plan]:
-    """The best plan for each other number of tables, nearest first."""
-    sets = table_sets(allowed_costs(request), request.byte_limit, mixed=False)
-    used = len(held_maps(best.program))
-    counts = {len(tables.methods) for tables in sets} - {used}
+def _other_counts(request: Request, tally: Tally) -> Iterator[Plan]:
+    """The best plan for each number of tables."""
 
     def with_exactly(count: int) -> list[Plan]:
         return find_plans(request, tally, only=lambda tables: len(tables.methods) == count)
 
-    for count in sorted(counts, key=lambda count: (abs(count - used), count)):
-        yield from with_exactly(count)
+    for count in range(max(map(len, allowed_costs(request).tau.values()), default=0)):
+        yield from with_exactly(count + 1)

@@ -30,9 +30,7 @@ class Relaxation:
         for made in range(len(taus), -1, -1):
             by_table = np.full((len(c_muls), target + 1), np.inf)
             if made < len(taus):
-                a = self._values[self._values * problem.c_sq > taus[made]]
-                after = self.cost(np.minimum(2 * a, target), a, np.full_like(a, made + 1))
-                by_table[:, a] = self._c_mul + taus[made] + after
+                by_table = self._by_new_table(made)
                 unmade += self._c_mul[:, 0] + taus[made]
             by_table[:, target] = unmade
             self._fill_onward(made, self._after_direct_steps(by_table))
@@ -51,6 +49,19 @@ class Relaxation:
         onward = self._onward[:, made[state], np.minimum(lookups, _MANY_LOOKUPS), landing]
         costs = steps * self._c_mul + lookups * self._reuse_tau[made[state]] + onward
         return np.minimum.reduceat(costs, starts, axis=1)
+
+    def _by_new_table(self, made: int) -> Floats:
+        """The cost to go if a new table is next, perhaps overlapping a short step."""
+        problem, tau = self._problem, self._problem.taus[made]
+        gains = np.arange(SHORT_STEP + 1 if problem.overlap else 1)[:, None]
+        power = np.minimum(self._values + gains, problem.target)
+        landing = np.minimum(self._values + power, problem.target)
+        worthwhile = power * problem.c_sq > tau
+        after = np.full((len(self._c_mul), *power.shape), np.inf)
+        tables = np.full(np.count_nonzero(worthwhile), made + 1)
+        after[:, worthwhile] = self.cost(landing[worthwhile], power[worthwhile], tables)
+        after[:, 1:] += (self._c_mul - problem.overlap)[:, None] + gains[1:] * problem.c_sq
+        return np.asarray(self._c_mul + tau + after.min(axis=1))
 
     def _after_direct_steps(self, costs: Floats) -> Floats:
         """Let any number of direct steps come first, each from a to at most 2a.
@@ -74,12 +85,12 @@ class Relaxation:
         """Let short steps come first, and before them the squarings that follow lookups."""
         problem = self._problem
         if problem.overlap:
-            # A short step is credited with the overlap of the step after it.
-            short = self._c_mul - problem.overlap
-            one = short + self._glide(costs, problem.c_sq, SHORT_STEP)
-            several = self._glide(costs, problem.c_sq + short / SHORT_STEP)
+            # A direct step that overlaps a short one has to repeat its squarings.
+            short, rate = self._c_mul - problem.overlap, 2 * problem.c_sq
+            one = short + self._glide(costs, rate, SHORT_STEP)
+            several = self._glide(costs, rate + short / SHORT_STEP)
             further = np.minimum(self._values + SHORT_STEP + 1, problem.target)
-            several = several[:, further] + short + (further - self._values) * problem.c_sq
+            several = several[:, further] + short + (further - self._values) * rate
             costs = np.minimum(costs, np.minimum(one, several))
         self._onward[:, made] = costs[:, None]
         if problem.wide:

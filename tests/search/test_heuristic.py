@@ -88,6 +88,13 @@ def test_a_direct_step_can_beat_reusing_a_small_table():
     assert estimate(Problem(8, 10, 1, (1,)), (1, 2, 4), (2,)) == 14
 
 
+@pytest.mark.parametrize(("target", "lookups", "squarings"), [(27, 1, 1), (36, 2, 2)])
+def test_squarings_after_a_lookup_need_no_multiplication(target, lookups, squarings):
+    problem = Problem(target, 50, 4, (10,), wide=True)
+    bound = estimate(problem, (1, 2, 4, 8, 9, 17, 18), (8,))
+    assert bound == 50 + 10 * lookups + 4 * squarings
+
+
 def test_fewest_steps_never_exceeds_the_shortest_chain():
     for target in range(1, 48):
         assert fewest_steps(target) <= cheapest_finish(target, 1, 0, ())
