@@ -16,7 +16,8 @@ from itgen.algebra import factor, poly
 Tail = tuple[int, ...]
 Words = NDArray[np.uint64]
 
-_SIEVE_DEGREE = 13
+# The most that 16-bit residues allow.
+_SIEVE_DEGREE = 15
 _BATCH = 128
 _WORD = np.dtype("<u8")
 

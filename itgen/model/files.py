@@ -54,7 +54,8 @@ def _convert(
         raise InputError(f"{path} is a {found}, not a {wanted}.\n{_WHERE_IT_GOES[found]}")
     version = document.get("format") if isinstance(document, dict) else None
     if type(version) is not int or version < 1:
-        raise _damaged(path, f'a {wanted} is an object with "format": {newest_format}', remedy)
+        cause = f'a {wanted} is an object with a whole number as in "format": {newest_format}'
+        raise _damaged(path, cause, remedy)
     if version > newest_format:
         raise InputError(
             f"{path} has format {version}, and this itgen reads up to {newest_format}.\n"

@@ -69,7 +69,7 @@ def cost_axis(axes: Axes, label: str) -> None:
 def label_plainly(axis: Any) -> None:
     """Plain numbers on a logarithmic axis, more of them as its range narrows."""
     low, high = axis.get_view_interval()
-    steps = (1, 2, 5) if high > 12 * low else (1, 1.5, 2, 3, 4, 5, 7)
+    steps = (1, 2, 5) if high > 12 * low else (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
     axis.set_major_locator(LogLocator(subs=steps))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())

@@ -31,6 +31,7 @@ def frontier_figure(points: Sequence[Plan], chosen: Plan | None = None) -> Figur
     figure, [axes] = panels(1, 1, (8, 5))
     draw_frontier(axes, points, [plan.predicted for plan in points])
     if chosen:
+        summary = f"{format_size(chosen.memory_bytes)}, {cost(chosen.predicted)} {chosen.unit}"
         axes.plot(
             chosen.memory_bytes,
             chosen.predicted,
@@ -39,7 +40,7 @@ def frontier_figure(points: Sequence[Plan], chosen: Plan | None = None) -> Figur
             fillstyle="none",
             color="crimson",
             markeredgewidth=2,
-            label=f"chosen: {format_size(chosen.memory_bytes)}, {cost(chosen.predicted)}",
+            label=f"chosen: {summary}",
         )
     memory_axis(axes, [plan.memory_bytes for plan in (*points, *filter(None, [chosen]))])
     cost_axis(axes, f"Predicted inversion ({points[0].unit})")

@@ -48,7 +48,7 @@ DAMAGE = {
     "it is empty": " \n",
     "it is cut short": TEXT[: TEXT.index('"program"')],
     "line 2, column 3": TEXT.replace('"format"', "format"),
-    'an object with "format": 1': "[]",
+    'a whole number as in "format": 1': "[]",
     "has format 2, and this itgen reads up to 1": '{"format": 2, "new": 0}',
     "'NaN' is not a finite": TEXT.replace('"measured": null', '"measured": NaN'),
     "'1e999' is not a finite": TEXT.replace('"measured": null', '"measured": 1e999'),
