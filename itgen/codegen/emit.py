@@ -3,15 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from itgen.codegen.arithmetic import arithmetic
+from itgen.codegen.assembly import assemble
 from itgen.codegen.families import FAMILIES
-from itgen.codegen.inverse import inverse
-from itgen.codegen.lookup import lookup
 from itgen.codegen.preamble import comment_lines, description, is_generated
 from itgen.codegen.render import render
-from itgen.codegen.tables import place_tables
 from itgen.errors import InputError
-from itgen.model.backends import backend_named
 from itgen.model.plan import Plan
 
 __all__ = ["Sources", "check_prefix", "is_generated", "render_c"]
@@ -48,21 +44,23 @@ def render_c(
     prefix = f"gf{plan.field.degree}" if prefix is None else prefix
     check_prefix(prefix)
     _check_table_size(plan)
-    backend = backend_named(plan.backend)
-    tables = place_tables(plan.program, plan.field)
-    methods = dict.fromkeys(table.method for table in tables)
+    assembly = assemble(plan, prefix)
+    backend = assembly.arithmetic.backend
     banner_lines = comment_lines(banner)
+    parts = assembly.parts
     values = {
         "plan": plan,
         "inline": inline,
         "banner": banner_lines,
-        "description": description(plan, prefix, inline=inline, banner=bool(banner_lines)),
-        "k": arithmetic(plan.field, backend, plan.kernels, prefix),
+        "description": description(plan, parts, prefix, inline=inline, banner=bool(banner_lines)),
+        "k": assembly.arithmetic,
         "cpu": FAMILIES[backend.family].cpu_check(backend.features),
-        "tables": tables,
-        "builds_tables": bool(tables) and plan.tables == "runtime",
-        "lookups": [lookup(plan.field, backend, method) for method in methods],
-        "inverse": inverse(plan.program, tables, prefix),
+        "functions": assembly.functions,
+        "blocks": assembly.blocks,
+        "static_blocks": assembly.static_blocks,
+        "builds_tables": assembly.static_blocks != assembly.blocks,
+        "part_sources": [(part.title, assembly.render(part, part.source)) for part in parts],
+        "part_headers": [assembly.render(part, part.header) for part in parts if part.header],
     }
     return Sources(
         prefix,
@@ -74,6 +72,10 @@ def render_c(
 def _check_table_size(plan: Plan) -> None:
     is_static = plan.tables == "static"
     limit = MAX_STATIC_BYTES if is_static else MAX_RUNTIME_BYTES
+    if plan.ops_memory_bytes > MAX_STATIC_BYTES:
+        raise InputError(
+            f"the ops' tables hold over {MAX_STATIC_BYTES >> 20} MiB: search with a lower --ops-mem"
+        )
     if plan.memory_bytes > limit:
         raise InputError(
             f"the plan's tables hold {plan.memory_bytes >> 20} MiB, over the limit of "

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 from itgen.algebra.field import Field
 from itgen.codegen.arithmetic import arithmetic
+from itgen.codegen.assembly import assemble
 from itgen.codegen.emit import render_c
 from itgen.codegen.families import FAMILIES
-from itgen.codegen.lookup import lookup
+from itgen.codegen.maps.registry import MapFunction
+from itgen.codegen.parts import Timed
 from itgen.codegen.render import render
 from itgen.model.backends import Backend
 from itgen.model.kernels import Kernels
+from itgen.model.methods import Method
 from itgen.model.plan import Placement, Plan
-from itgen.model.table import Table
 
 _KNOWN_INVERSES = 16
 _HUGE_PAGE = 2 << 20
@@ -24,6 +26,12 @@ _MOST_WARMED_BYTES = 48 << 20
 _FEWEST_ROUNDS = 5
 _MOST_ROUNDS = 2001
 
+_ALWAYS_TIMED = {
+    "inv": Timed("{p}_add(x, x, c); {p}_inv(x, x);"),
+    "mul": Timed("{p}_mul(x, x, c);"),
+    "sqr": Timed("{p}_sqr(x, x);"),
+}
+
 
 @dataclass(frozen=True)
 class Probe:
@@ -31,6 +39,7 @@ class Probe:
 
     Its tables are random words in the given placement, unless `setup` names a C function
     `const char *f(const uint64_t **tables)` that supplies them, and returns a fault or NULL.
+    Its time is divided among the `calls` of one repeat.
     """
 
     function: str
@@ -38,6 +47,7 @@ class Probe:
     table_bytes: int = 0
     placement: Placement = "static"
     setup: str | None = None
+    calls: int = 1
 
 
 def driver(probes: Sequence[Probe], backend: Backend, seconds: float) -> str:
@@ -63,8 +73,8 @@ def kernel_probes(
     backend: Backend,
     kernels: Kernels,
     prefix: str,
-    methods: Sequence[Table] = (),
-    overlapping: Table | None = None,
+    methods: Sequence[Method] = (),
+    overlapping: Method | None = None,
 ) -> str:
     """Defines PREFIX_squares, and PREFIX_lookups_METHOD for each method.
 
@@ -75,7 +85,7 @@ def kernel_probes(
         "harness/kernel_probes.c.j2",
         prefix,
         k=arithmetic(field, backend, kernels, prefix),
-        lookups=[lookup(field, backend, method) for method in methods],
+        functions=[MapFunction.square(field, method) for method in methods],
         overlapping=overlapping,
         seed=c_words(sample_elements(field)[0], field),
     )
@@ -83,6 +93,15 @@ def kernel_probes(
 
 def inverse_probe(plan: Plan, prefix: str) -> tuple[Probe, dict[str, str]]:
     """A probe of the plan's emitted inverse, and the files that define it."""
+    probes, files = function_probes(plan, prefix)
+    return probes["inv"], files
+
+
+def function_probes(plan: Plan, prefix: str) -> tuple[dict[str, Probe], dict[str, str]]:
+    """A probe of inv, mul, sqr and each op's functions, by name, and the files of them all."""
+    chains = dict(_ALWAYS_TIMED)
+    for part in assemble(plan, prefix).parts:
+        chains.update(part.timed)
     field = plan.field
     known = [
         (c_words(value, field), c_words(field.modulus.inverse(value), field))
@@ -93,9 +112,20 @@ def inverse_probe(plan: Plan, prefix: str) -> tuple[Probe, dict[str, str]]:
     files = {
         f"{prefix}.h": sources.header,
         f"{prefix}.c": sources.source + unit,
-        f"{prefix}_probe.c": render("harness/inverse_probe.c.j2", prefix, known=known),
+        f"{prefix}_probe.c": render(
+            "harness/inverse_probe.c.j2", prefix, known=known, chains=chains
+        ),
     }
-    return Probe(f"{prefix}_chain", table_bytes=plan.memory_bytes, setup=f"{prefix}_setup"), files
+    probes = {
+        name: Probe(
+            f"{prefix}_chain_{name}",
+            table_bytes=plan.memory_bytes if name.startswith("inv") else 0,
+            setup=f"{prefix}_setup",
+            calls=timed.calls,
+        )
+        for name, timed in chains.items()
+    }
+    return probes, files
 
 
 def sample_elements(field: Field) -> list[int]:

@@ -64,7 +64,7 @@ class Measurement:
         limit = self._least_contention * _QUIET_MARGIN
         count = max(_FEWEST_SAMPLES, sum(sample.contention <= limit for sample in ranked))
         low, median, high = statistics.quantiles(
-            [sample.time for sample in ranked[:count]], n=4, method="inclusive"
+            [sample.time / probe.calls for sample in ranked[:count]], n=4, method="inclusive"
         )
         return Timing(median=round(median, 2), spread=round(high - low, 2))
 

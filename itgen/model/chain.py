@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from itgen.model.methods import Method
 from itgen.model.program import Map, Multiply, Node, Program, Square, exponents
-from itgen.model.table import Method
 
 
 class Link(NamedTuple):
@@ -78,5 +78,5 @@ def _summarise_link(link: Link) -> Step:
     if not link.maps:
         return Step(link.a, link.b, "square")
     powers = tuple(power for power, _ in link.maps)
-    block = link.maps[0][1].block
-    return Step(link.a, link.b, "table", block, None if powers == (link.b,) else powers)
+    method = link.maps[0][1]
+    return Step(link.a, link.b, method.kind, method.block, None if powers == (link.b,) else powers)

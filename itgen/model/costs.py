@@ -1,5 +1,6 @@
 """The cost model: what a search minimises, and what a plan predicts."""
 
+import dataclasses
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,8 +8,8 @@ from itertools import pairwise
 
 from itgen.algebra.field import Field
 from itgen.errors import InputError
+from itgen.model.methods import Method
 from itgen.model.program import Map, Node, Program, Square, memory_bytes, operands
-from itgen.model.table import Method
 
 MAX_COST = 1e12
 
@@ -18,7 +19,8 @@ class Costs:
     """The latencies of one field's operations.
 
     `tau[method][n - 1]` is one lookup while n tables of that method are in use. `overlap` is
-    the time that a node gains when it need not wait for the node before it.
+    the time that a node gains when it need not wait for the node before it. `routines` has
+    the costs of whole functions, such as "divsteps", where they were measured.
     """
 
     field: Field
@@ -27,12 +29,15 @@ class Costs:
     tau: Mapping[Method, tuple[float, ...]]
     overlap: float = 0.0
     unit: str = "units"
+    routines: Mapping[str, float] = dataclasses.field(default_factory=dict)
 
     def __post_init__(self) -> None:
         _check_cost("c_mul", self.c_mul)
         _check_cost("c_sq", self.c_sq)
         if not 0 <= self.overlap <= self.c_mul:
             raise InputError(f"overlap is {self.overlap:g}: it must be from 0 to c_mul")
+        for name, cost in self.routines.items():
+            _check_cost(f"the cost of {name[:40]!r}", cost)
         for method, costs in self.tau.items():
             if not costs:
                 raise InputError(f"tau for {method} is empty: give the cost with one table")

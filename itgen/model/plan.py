@@ -1,7 +1,7 @@
 """A plan: all that is needed to write the C for one field."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
@@ -11,10 +11,13 @@ from itgen.model import files
 from itgen.model.backends import backend_named
 from itgen.model.chain import Step, summarise
 from itgen.model.kernels import Kernels, check_kernels
-from itgen.model.program import Program, check_inverts, held_maps, memory_bytes
+from itgen.model.methods import runs_on
+from itgen.model.ops import Op, held_shapes, ops_memory_bytes
+from itgen.model.program import Program, check_inverts, held_maps, is_constant_time, memory_bytes
 
 FORMAT = 1
 
+Algorithm = Literal["itoh-tsujii", "divsteps"]
 Model = Literal["best", "vt", "st", "ml", "tf"]
 Placement = Literal["static", "runtime"]
 # The unit is printed in a C comment, so it is kept to plain words.
@@ -25,19 +28,22 @@ Cost = Annotated[float, msgspec.Meta(ge=0)]
 class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A checked inversion program, with its kernels and what is known of its cost.
 
-    `steps`, `memory_bytes` and `constant_time` follow from the program: see `for_program`.
+    The steps, the bytes and `constant_time` follow from the program and the ops, so make a plan
+    with `for_program` and `with_ops`. Only Itoh-Tsujii has a program.
     """
 
     format: int = FORMAT
     field: Field
-    algorithm: Literal["itoh-tsujii"] = "itoh-tsujii"
+    algorithm: Algorithm
     backend: str
     model: Model
     tables: Placement
     kernels: Kernels
-    program: Program
+    program: Program | None
     steps: tuple[Step, ...] | None
     memory_bytes: int
+    ops: tuple[Op, ...] = ()
+    ops_memory_bytes: int = 0
     predicted: Cost
     measured: Cost | None = None
     unit: Unit
@@ -46,21 +52,43 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     constant_time: bool
 
     def __post_init__(self) -> None:
-        check_kernels(self.kernels, self.field, backend_named(self.backend))
-        check_inverts(self.program, self.field)
-        for key, value in (
-            ("steps", summarise(self.program)),
-            ("memory_bytes", memory_bytes(self.program, self.field)),
-            ("constant_time", _is_constant_time(self.program)),
-        ):
+        backend = backend_named(self.backend)
+        check_kernels(self.kernels, self.field, backend)
+        if (self.program is None) != (self.algorithm == "divsteps"):
+            raise InputError(f"`program` does not suit the algorithm {self.algorithm}")
+        if self.program is not None:
+            check_inverts(self.program, self.field)
+        if len({op.name for op in self.ops}) < len(self.ops):
+            raise InputError("an op is listed twice")
+        for op in self.ops:
+            op.check(self.field)
+        methods = [method for _, method in held_maps(self.program or ())]
+        for method in methods + [shape.method for shape in held_shapes(self.ops, self.field)]:
+            if not runs_on(method, backend):
+                raise InputError(f"the {backend.name} back end has no method {method}")
+        for key, value in _derived_keys(self.program, self.ops, self.field).items():
             if getattr(self, key) != value:
                 raise InputError(f"`{key}` does not match the program")
+
+    @property
+    def inversion_is_constant_time(self) -> bool:
+        return is_constant_time(self.program or ())
+
+    @property
+    def field_description(self) -> str:
+        return f"GF(2^{self.field.degree}) modulo {self.field}"
+
+    def with_ops(self, ops: tuple[Op, ...]) -> Self:
+        keys = msgspec.structs.asdict(self) | _derived_keys(self.program, ops, self.field)
+        keys["ops"] = ops
+        return type(self)(**keys)
 
     @classmethod
     def for_program(
         cls,
-        program: Program,
+        program: Program | None,
         *,
+        algorithm: Algorithm = "itoh-tsujii",
         field: Field,
         backend: str,
         model: Model,
@@ -73,23 +101,27 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     ) -> Self:
         return cls(
             field=field,
+            algorithm=algorithm,
             backend=backend,
             model=model,
             tables=tables,
             kernels=kernels,
             program=program,
-            steps=summarise(program),
-            memory_bytes=memory_bytes(program, field),
             predicted=predicted,
             unit=unit,
             proven_optimal=proven_optimal,
             lower_bound=lower_bound,
-            constant_time=_is_constant_time(program),
+            **_derived_keys(program, (), field),
         )
 
 
-def _is_constant_time(program: Program) -> bool:
-    return all(method.constant_time for _, method in held_maps(program))
+def _derived_keys(program: Program | None, ops: tuple[Op, ...], field: Field) -> dict[str, Any]:
+    return {
+        "steps": summarise(program) if program else None,
+        "memory_bytes": memory_bytes(program or (), field),
+        "ops_memory_bytes": ops_memory_bytes(ops, field),
+        "constant_time": is_constant_time(program or ()) and all(op.constant_time for op in ops),
+    }
 
 
 def load_plan(path: str | Path) -> Plan:

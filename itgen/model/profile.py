@@ -10,8 +10,8 @@ from itgen.model import files
 from itgen.model.backends import backend_named
 from itgen.model.costs import Costs
 from itgen.model.kernels import Kernels, check_kernels
+from itgen.model.methods import Method
 from itgen.model.plan import Placement, Unit
-from itgen.model.table import Method
 
 FORMAT = 1
 
@@ -76,6 +76,7 @@ class FieldProfile(_Record, frozen=True, kw_only=True):
     c_mul: float
     c_sq: float
     overlap: float = 0.0
+    routines: dict[str, float] = {}
     kernels: Kernels | None = None
     fingerprint: str | None = None
     clock: Clock | None = None
@@ -96,7 +97,7 @@ class FieldProfile(_Record, frozen=True, kw_only=True):
 
     def costs(self, placement: Placement, unit: str) -> Costs:
         tau = {entry.method: entry.tau for entry in self.tables if entry.placement == placement}
-        return Costs(self.field, self.c_mul, self.c_sq, tau, self.overlap, unit)
+        return Costs(self.field, self.c_mul, self.c_sq, tau, self.overlap, unit, self.routines)
 
 
 class Profile(_Record, frozen=True, kw_only=True):

@@ -1,10 +1,12 @@
 """An inversion as a straight-line program. Value 0 is the input; node i makes value i + 1."""
 
+from typing import NamedTuple
+
 import msgspec
 
 from itgen.algebra.field import Field
 from itgen.errors import InputError
-from itgen.model.table import Method
+from itgen.model.methods import Method
 
 MAX_NODES = 8192
 
@@ -54,6 +56,24 @@ def held_maps(program: Program) -> list[tuple[int, Method]]:
 
 def memory_bytes(program: Program, field: Field) -> int:
     return sum(method.size_bytes(field.degree) for _, method in held_maps(program))
+
+
+def is_constant_time(program: Program) -> bool:
+    return all(method.constant_time for _, method in held_maps(program))
+
+
+class Work(NamedTuple):
+    multiplications: int
+    squarings: int
+    maps: int
+
+
+def work(program: Program) -> Work:
+    return Work(
+        sum(isinstance(node, Multiply) for node in program),
+        sum(node.count for node in program if isinstance(node, Square)),
+        sum(isinstance(node, Map) for node in program),
+    )
 
 
 def exponents(program: Program) -> list[int]:

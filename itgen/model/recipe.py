@@ -1,8 +1,9 @@
 """A plan as one shell word, so that a generated file can state the command that remakes it.
 
-    BACKEND/TABLES/KERNELS/CHAIN/PREDICTED,UNIT
+    BACKEND/TABLES/KERNELS/CHAIN/PREDICTED,UNIT[/OPS]
 
-A step of the chain is `a:b`, then `+POWER@METHOD` for each table that it applies.
+A step of the chain is `a:b`, then `+POWER@METHOD` for each map that it applies. An
+algorithm that has no chain stands there by name.
 """
 
 import re
@@ -13,17 +14,18 @@ from itgen.algebra.field import Field
 from itgen.errors import InputError
 from itgen.model.chain import Link, chain_program, program_chain
 from itgen.model.kernels import Kernels
+from itgen.model.methods import method_named
+from itgen.model.ops import parse_op, spell_op
 from itgen.model.plan import Plan
-from itgen.model.table import Table
 
-_MAP = r"\+(\d{1,4})@([a-z]+)(\d\d?)"
+_MAP = r"\+(\d{1,4})@([a-z0-9]+)"
 _LINK = re.compile(rf"(\d{{1,4}}):(\d{{1,4}})((?:{_MAP})*)")
 _SWITCHES = {"lazy": ("full", "lazy"), "inline": ("called", "inline")}
 
 
 def recipe(plan: Plan) -> str | None:
     """None if the program is no plain chain."""
-    chain = program_chain(plan.program)
+    chain = program_chain(plan.program) if plan.program else []
     if chain is None:
         return None
     kernels = ",".join(
@@ -34,16 +36,19 @@ def recipe(plan: Plan) -> str | None:
         f"{link.a}:{link.b}" + "".join(f"+{power}@{method.name}" for power, method in link.maps)
         for link in chain
     )
-    return f"{plan.backend}/{plan.tables}/{kernels}/{steps}/{plan.predicted:.1f},{plan.unit}"
+    inversion = steps if plan.program else plan.algorithm
+    words = [plan.backend, plan.tables, kernels, inversion, f"{plan.predicted:.1f},{plan.unit}"]
+    return "/".join(words + [",".join(map(spell_op, plan.ops))] * bool(plan.ops))
 
 
 def plan_from_recipe(field: Field, text: str) -> Plan:
     """The plan that emits the same bytes. It makes no claim to be optimal."""
     try:
-        backend, tables, kernels, steps, cost = text.split("/")
+        backend, tables, kernels, steps, cost, *ops = text.split("/")
         predicted, unit = cost.split(",")
         plan = Plan.for_program(
-            chain_program([_parse_link(step) for step in steps.split(",") if steps]),
+            None if steps == "divsteps" else chain_program(_parse_chain(steps)),
+            algorithm="divsteps" if steps == "divsteps" else "itoh-tsujii",
             field=field,
             backend=backend,
             model="best",
@@ -53,7 +58,7 @@ def plan_from_recipe(field: Field, text: str) -> Plan:
             unit=unit,
             proven_optimal=False,
             lower_bound=None,
-        )
+        ).with_ops(tuple(parse_op(op) for words in ops for op in words.split(",")))
         return msgspec.json.decode(msgspec.json.encode(plan), type=Plan)
     except (ValueError, KeyError, msgspec.MsgspecError) as error:
         cause = f": {error}" if isinstance(error, InputError) else ""
@@ -69,10 +74,13 @@ def _parse_kernels(text: str) -> Kernels:
     return msgspec.convert(values, Kernels)
 
 
+def _parse_chain(text: str) -> list[Link]:
+    return [_parse_link(step) for step in text.split(",") if text]
+
+
 def _parse_link(text: str) -> Link:
     link = _LINK.fullmatch(text)
     if not link:
         raise InputError(f"{text[:40]!r} is no step")
     maps = re.findall(_MAP, link[3])
-    tables = tuple((int(power), Table(int(block), layout)) for power, layout, block in maps)
-    return Link(int(link[1]), int(link[2]), tables)
+    return Link(int(link[1]), int(link[2]), tuple((int(n), method_named(name)) for n, name in maps))

@@ -2,7 +2,7 @@
 
 from functools import cache
 from itertools import accumulate
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple, get_args
 
 import msgspec
 
@@ -13,6 +13,7 @@ MAX_BLOCK = 16
 _LINE_WORDS = 8
 
 Layout = Literal["paper", "packed", "aligned"]
+LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 
 
 class Window(NamedTuple):
@@ -41,7 +42,9 @@ class Table(
     block: int
     layout: Layout = "paper"
 
+    kind: ClassVar[str] = "table"
     constant_time: ClassVar[bool] = False
+    features: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
         if not 1 <= self.block <= MAX_BLOCK:
@@ -78,10 +81,6 @@ class Table(
 
     def __str__(self) -> str:
         return f"B={self.block}" + ("" if self.layout == "paper" else f" {self.layout}")
-
-
-# A further way to apply a linear map joins this union.
-Method = Table
 
 
 @cache

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from itgen.model.chain import Link, chain_program
+from itgen.model.methods import Method
 from itgen.model.program import Program
-from itgen.model.table import Method
 
 # A wide step may follow its lookups with this many squarings.
 EXTRA_SQUARINGS = 3

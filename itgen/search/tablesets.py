@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from itgen.errors import InputError
 from itgen.model.costs import Costs
-from itgen.model.table import Method
+from itgen.model.methods import Method
 from itgen.search.request import Request
 
 
@@ -28,15 +28,16 @@ def allowed_costs(request: Request) -> Costs:
     if request.model != "best":
         tau = {method: tau[method] for method in tau if method.layout == "paper"}
         costs = replace(costs, overlap=0.0)
-    known = sorted({method.block for method in tau})
+    known = sorted({method.block for method in tau if method.block})
     if missing := sorted(set(request.blocks) - set(known)):
         held = ", ".join(map(str, known))
         raise InputError(
             f"model {request.model} has no costs for block size {missing[0]}: "
             + (f"use one of {held}" if held else "it has none for any block size")
         )
-    blocks = () if request.model == "tf" else request.blocks or known
-    return replace(costs, tau={method: tau[method] for method in tau if method.block in blocks})
+    if request.blocks:
+        tau = {method: tau[method] for method in tau if method.block in request.blocks}
+    return replace(costs, tau={} if request.model == "tf" else tau)
 
 
 def table_sets(costs: Costs, byte_limit: int, *, mixed: bool) -> list[TableSet]:
@@ -54,12 +55,12 @@ def table_sets(costs: Costs, byte_limit: int, *, mixed: bool) -> list[TableSet]:
 
 def _assignments(costs: Costs, *, mixed: bool) -> Iterator[tuple[Method, ...]]:
     """Tables of one method, or some of one and then some of the next block size in its layout."""
-    methods = sorted(costs.tau, key=lambda method: (method.layout, method.block))
+    methods = sorted(costs.tau, key=lambda method: (method.layout or method.kind, method.block))
     for method in methods:
         for count in range(1, len(costs.tau[method]) + 1):
             yield (method,) * count
     for small, large in pairwise(methods):
-        if mixed and small.layout == large.layout:
+        if mixed and small.layout and small.layout == large.layout:
             for switch, count in combinations(range(1, len(costs.tau[small]) + 1), 2):
                 yield (small,) * switch + (large,) * (count - switch)
 

@@ -23,6 +23,7 @@ from support import missing
 from itgen.algebra.parse import parse_field
 from itgen.model.backends import BACKENDS
 from itgen.model.chain import Link, chain_program
+from itgen.model.matrices import Gfni, Masked
 from itgen.model.program import Multiply, Square
 from itgen.model.table import Table
 
@@ -32,6 +33,7 @@ DEGREES = [2, 3, 7, 17, 63, 64, 65, 127, 128, 129, 190, 193, 256, 300, 383, 420,
 def random_plan(field, backend, generator):
     layouts = ("paper", "packed", "aligned")
     methods = [Table(generator.randint(1, 7), generator.choice(layouts)) for _ in range(3)]
+    methods[generator.randrange(3)] = Masked()
     return make_plan(
         field,
         backend,
@@ -77,6 +79,16 @@ def test_paper_windows_that_straddle_words_or_pass_the_end(degree, block, tables
     check_arithmetic(build_library(plan, tmp_path))
 
 
+@pytest.mark.parametrize("backend", ["portable", "pclmul", "avx2"])
+@pytest.mark.parametrize(
+    ("degree", "tables"), [(5, "runtime"), (125, "static"), (129, "runtime"), (239, "static")]
+)
+def test_masked_matrices(degree, tables, backend, tmp_path):
+    plan = make_plan(parse_field(degree), backend, [Masked()] * 2, tables)
+    assert plan.constant_time
+    check_arithmetic(build_library(plan, tmp_path))
+
+
 def test_a_table_twice_then_squarings_and_one_power_in_two_layouts(tmp_path):
     small, large = Table(3, "packed"), Table(5, "aligned")
     chain = [Link(2, 1), Link(4, 2), Link(5, 1), Link(9, 5, ((4, small),))]
@@ -94,23 +106,36 @@ def test_a_program_that_is_no_plain_chain(tmp_path):
     check_arithmetic(build_library(plan, tmp_path))
 
 
-@pytest.mark.parametrize(("degree", "layout"), [(283, "aligned"), (409, "paper"), (571, "packed")])
-def test_avx512_on_any_x86_cpu(degree, layout, tmp_path):
+@pytest.mark.parametrize(
+    ("degree", "layout", "tables"),
+    [(163, "aligned", "runtime"), (409, "paper", "static"), (571, "packed", "static")],
+)
+def test_avx512_on_any_x86_cpu(degree, layout, tables, tmp_path):
     """The real file is compiled; SIMDe then runs its intrinsics as plain C."""
-    plan = make_plan(parse_field(degree), "avx512", [Table(4, layout)], square="spread")
+    plan = make_plan(
+        parse_field(degree),
+        "avx512",
+        [Table(4, layout), Gfni(), Masked()],
+        tables,
+        square="spread",
+        inline=False,
+    )
     source = write_c(plan, tmp_path)
-    assert "_mm512_xor_si512" in source.read_text()
+    assert "_mm512_gf2p8affine" in source.read_text()
     for cc in ("gcc", "clang"):
         compile_c(cc, *STRICT, "-O2", "-c", source, "-o", tmp_path / "real.o")
     if not Path("/usr/include/simde/x86/avx512.h").exists():
         missing("SIMDe")
     text = re.sub(r"(#define \w+_(TARGET|PIN_\w+\(value\))) .*", r"\1", source.read_text())
-    emulation = "".join(f"#include <simde/x86/{name}.h>\n" for name in ("avx512", "clmul"))
+    text = re.sub(r"!\w+_cpu_is_supported\(\)", "0", text)
+    emulation = "".join(f"#include <simde/x86/{name}.h>\n" for name in ("avx512", "gfni", "clmul"))
     source.write_text(
         f"#include <x86intrin.h>\n#define SIMDE_ENABLE_NATIVE_ALIASES\n{emulation}{text}"
     )
     compile_c("gcc", "-O1", "-w", "-Wno-psabi", "-shared", "-fPIC", source, "-o", tmp_path / "f.so")
-    check_arithmetic(Library(tmp_path / "f.so", plan.field))
+    library = Library(tmp_path / "f.so", plan.field)
+    assert library.function("init")() == 0
+    check_arithmetic(library)
 
 
 @pytest.mark.parametrize("degree", [2, 8, 64, 65, 163])

@@ -1,22 +1,19 @@
-"""The code that applies a lookup table: which loads cover a row, and which bits index it."""
+"""A lookup table: its rows, which loads cover a row, and which bits index it."""
 
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from itgen.algebra.field import Field
+import numpy as np
+from numpy.typing import NDArray
+
+from itgen.algebra.linear import LinearMap
+from itgen.codegen.maps.rows import Run, covering_runs, image_words
 from itgen.model.backends import Backend
 from itgen.model.table import Table, Window
 
 # Enough independent XOR chains to keep the load ports busy.
 _XOR_CHAINS = 4
-
-
-class Run(NamedTuple):
-    """The words of a row that one load reads."""
-
-    start: int
-    words: int
 
 
 class Read(NamedTuple):
@@ -32,7 +29,6 @@ class Read(NamedTuple):
 class Lookup:
     """The windows of the low words repeat, and are read in a loop. Those above are read singly."""
 
-    method: Table
     row_words: int
     runs: list[Run]
     sums: int
@@ -41,10 +37,6 @@ class Lookup:
     repeats: int
     repeated_input_words: int
     repeated_table_words: int
-
-    @property
-    def name(self) -> str:
-        return self.method.name
 
     @property
     def scale_bits(self) -> int | None:
@@ -58,37 +50,36 @@ class Lookup:
         return [(into, into + step) for step in steps for into in range(0, self.sums, 2 * step)]
 
 
-def lookup(field: Field, backend: Backend, method: Table) -> Lookup:
-    row_words = method.row_words(field.degree)
-    windows = method.windows(field.degree)
+def lay_out(linear_map: LinearMap, method: Table) -> NDArray[np.uint64]:
+    """Row v of a window is the image of v moved to that window's position."""
+    input_bits, row_words = len(linear_map.images), method.row_words(linear_map.output_bits)
+    images = image_words(linear_map, words=row_words)
+    rows = np.zeros((method.rows(input_bits), row_words), dtype=np.uint64)
+    for position, width, first in method.windows(input_bits):
+        for bit, image in enumerate(images[position : position + width]):
+            filled = 1 << bit
+            rows[first + filled : first + 2 * filled] = rows[first : first + filled] ^ image
+    return rows
+
+
+def code(method: Table, input_bits: int, output_bits: int, backend: Backend) -> Lookup:
+    row_words, input_words = method.row_words(output_bits), -(-input_bits // 64)
+    windows = method.windows(input_bits)
     period_bits = 64 if method.uneven else math.lcm(64, method.block)
-    repeats = field.degree // period_bits if field.degree >= 2 * period_bits else 0
+    repeats = input_bits // period_bits if input_bits >= 2 * period_bits else 0
     repeated = [window for window in windows if repeats and window.position < period_bits]
     single = [window for window in windows if window.position >= repeats * period_bits]
-    runs = _runs(field.words, row_words, backend.vector_words)
+    runs = covering_runs(-(-output_bits // 64), row_words, backend.vector_words)
     return Lookup(
-        method=method,
         row_words=row_words,
         runs=runs,
         sums=max(1, _XOR_CHAINS >> len(runs).bit_length() - 1),
-        single_reads=[_read("w", window, row_words, field.words) for window in reversed(single)],
-        repeated_reads=[_read("v", window, row_words, field.words) for window in repeated],
+        single_reads=[_read("w", window, row_words, input_words) for window in reversed(single)],
+        repeated_reads=[_read("v", window, row_words, input_words) for window in repeated],
         repeats=repeats,
         repeated_input_words=period_bits // 64,
         repeated_table_words=row_words * sum(1 << window.width for window in repeated),
     )
-
-
-def _runs(words: int, row_words: int, vector_words: int) -> list[Run]:
-    """The fewest loads that cover `words`. They may read a row's padding, but never past it."""
-    runs, start = [], 0
-    while start < words:
-        width = min(vector_words, 1 << (words - start - 1).bit_length())
-        if start + width > row_words:
-            width //= 2
-        runs.append(Run(start, width))
-        start += width
-    return runs
 
 
 def _read(array: str, window: Window, row_words: int, input_words: int) -> Read:

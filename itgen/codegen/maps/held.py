@@ -1,0 +1,58 @@
+"""The linear maps that emitted code holds, and the blocks of data that they lie in."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from itgen.algebra.linear import LinearMap
+from itgen.codegen.maps.registry import MapFunction, lay_out
+from itgen.model.methods import Method
+
+_WORDS_A_LINE = 4
+
+
+@dataclass(frozen=True)
+class HeldMap:
+    """`name` makes the macro of its offset, and `meaning` says what it makes of a.
+
+    `power` is set for a multi-squaring, which can also be built at run time.
+    """
+
+    name: str
+    function: MapFunction
+    meaning: str
+    linear_map: Callable[[], LinearMap] = field(compare=False)
+    power: int | None = None
+
+    @property
+    def method(self) -> Method:
+        return self.function.method
+
+    @property
+    def size_bytes(self) -> int:
+        return self.function.size_bytes
+
+    def initialiser(self) -> str:
+        """The words as C, a row to a line unless rows are very short."""
+        rows = lay_out(self.linear_map(), self.method)
+        words, step = rows.ravel().tolist(), rows.shape[1] * max(1, _WORDS_A_LINE // rows.shape[1])
+        lines = (words[start : start + step] for start in range(0, len(words), step))
+        return "\n".join(",".join(map(hex, line)) + "," for line in lines)
+
+
+@dataclass(frozen=True)
+class Block:
+    """One array, which the C function PREFIX_`accessor`() returns. `offsets` count words."""
+
+    accessor: str
+    maps: list[HeldMap]
+    offsets: list[int]
+    size_bytes: int
+
+
+def place(accessor: str, maps: Iterable[HeldMap]) -> Block:
+    # The most divisible sizes come first, so that every map is aligned with no padding.
+    ordered = sorted(dict.fromkeys(maps), key=lambda held: -math.gcd(held.size_bytes, 64))
+    *offsets, words = accumulate((held.size_bytes // 8 for held in ordered), initial=0)
+    return Block(accessor, ordered, offsets, 8 * words)
