@@ -92,6 +92,11 @@ def paper_tables(entry: FieldProfile, placement: Placement) -> list[TableCosts]:
     ]
 
 
+def block_of(table: TableCosts) -> int:
+    """For one of `paper_tables`, which all have a block size."""
+    return table.method.block or 0
+
+
 def pareto(
     points: Iterable[Point], size_and_time: Callable[[Point], tuple[int, float]], slack: float = 1
 ) -> list[Point]:
@@ -132,7 +137,7 @@ def _with_every_threshold(
     powers = sorted({b for _, b in chain}, reverse=True)
     plans = [
         itgen.find_plan(
-            replace(options, chain=chain, table_steps=powers[:count], block=[table.method.block])
+            replace(options, chain=chain, table_steps=powers[:count], block=[block_of(table)])
         )
         for table in tables
         for count in range(1, min(len(table.tau), len(powers)) + 1)

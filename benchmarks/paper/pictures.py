@@ -6,9 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from benchmarks.paper import published
-from benchmarks.paper.experiments import Results, paper_tables, pareto
+from benchmarks.paper.experiments import Results, block_of, paper_tables, pareto
 from itgen.model.plan import Placement
-from itgen.report.drawing import block_style, cost_axis, memory_axis, panels
+from itgen.model.table import Table
+from itgen.report.drawing import cost_axis, memory_axis, method_style, panels
 from itgen.report.plan_plots import draw_frontier, draw_predictions
 
 _PAGES: dict[Placement, str] = {"runtime": "runtime tables", "static": "static tables"}
@@ -27,7 +28,7 @@ def figures(everything: Sequence[Results]) -> list[Figure]:
 def lookup_frontier(results: Results, count: int) -> list[tuple[int, float, int]]:
     """The (memory, tau, block) that no other block size beats, with `count` runtime tables."""
     points = [
-        (count * table.method.size_bytes(results.degree), table.tau[count - 1], table.method.block)
+        (count * table.method.size_bytes(results.degree), table.tau[count - 1], block_of(table))
         for table in paper_tables(results.entry, "runtime")
         if len(table.tau) >= count
     ]
@@ -71,7 +72,7 @@ def _lookup_frontiers(axes: Axes, results: Results) -> None:
             every_point += points
     for block in sorted({point[2] for point in every_point}):
         sizes, costs, _ = zip(*(point for point in every_point if point[2] == block), strict=True)
-        axes.plot(sizes, costs, linestyle="", label=f"B={block}", **block_style(block))
+        axes.plot(sizes, costs, linestyle="", **method_style(Table(block)))
     memory_axis(axes, [point[0] for point in every_point])
     axes.margins(y=0.1)
     axes.set_ylabel(f"One lookup ({_unit(results)})")

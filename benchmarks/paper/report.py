@@ -106,7 +106,8 @@ def _figure2(everything: Sequence[Results]) -> str:
 
 def _figure3(everything: Sequence[Results]) -> str:
     plans = [each.plan for results in everything for each in results.frontier]
-    blocks = {method.block for plan in plans for _, method in held_maps(plan.program)}
+    methods = {method for plan in plans for _, method in held_maps(plan.program or ())}
+    blocks = {method.block for method in methods if method.block}
     return _figure(
         3,
         "time against memory for an inversion",

@@ -1,5 +1,6 @@
 """Turns the plan options into a search request: finds the costs, and says where they misfit."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from itgen.algebra.field import Field
@@ -7,12 +8,17 @@ from itgen.api.options import Options, as_field
 from itgen.errors import InputError
 from itgen.model.backends import Backend, backend_named
 from itgen.model.bundled import find_profile
-from itgen.model.costs import Costs
+from itgen.model.costs import MAX_COST, Costs
 from itgen.model.kernels import Kernels, check_kernels, default_kernels
+from itgen.model.matrices import Gfni, Masked
+from itgen.model.methods import Method, runs_on
 from itgen.model.profile import Profile
 from itgen.model.table import Table
 from itgen.observer import Observer
 from itgen.search import Request
+
+# Near what profiles of x86 CPUs show from m = 127 to 571.
+_DIVSTEPS_IN_MULTIPLICATIONS = 90
 
 
 class Costing(NamedTuple):
@@ -35,7 +41,9 @@ def make_request(
     field = as_field(options.field)
     if options.c_mul is not None and options.c_sq is not None:
         backend = backend_named(options.backend or "portable")
-        tau = {Table(block): tuple(costs) for block, costs in (options.tau or {}).items()}
+        tau: dict[Method, tuple[float, ...]] = {
+            Table(block): tuple(costs) for block, costs in (options.tau or {}).items()
+        }
         costs = Costs(field, options.c_mul, options.c_sq, tau)
         source = _Source(costs, backend, default_kernels(field, backend))
     else:
@@ -43,7 +51,7 @@ def make_request(
     if options.model == "tf" and options.block:
         observer.notice("--model tf uses no table, so --block has no effect")
     request = Request(
-        costs=source.costs,
+        costs=_usable_costs(source.costs, source.backend, options, observer),
         backend=source.backend.name,
         tables=options.tables,
         kernels=source.kernels,
@@ -52,8 +60,30 @@ def make_request(
         mem_cost=options.mem_cost or 0.0,
         blocks=tuple(options.block),
         effort=options.effort,
+        algorithm=options.algorithm,
     )
     return Costing(request, source.rivals)
+
+
+def _usable_costs(costs: Costs, backend: Backend, options: Options, observer: Observer) -> Costs:
+    """Those of the methods that the options allow, with stand-ins for what was not measured."""
+    tau, routines = dict(costs.tau), dict(costs.routines)
+    if runs_on(Gfni(), backend) and Gfni() not in tau and Masked() in tau:
+        observer.notice("GFNI was not measured, so it takes the place and costs of masked matrices")
+        tau[Gfni()] = tau.pop(Masked())
+    tau = {
+        method: tau[method]
+        for method in tau
+        if runs_on(method, backend) and (method.constant_time or not options.constant_time)
+    }
+    if options.algorithm == "divsteps" and "divsteps" not in routines:
+        observer.notice("divsteps were not measured, so their cost is a guess from c_mul")
+        routines["divsteps"] = min(_DIVSTEPS_IN_MULTIPLICATIONS * costs.c_mul, MAX_COST)
+    elif options.constant_time and not tau and options.model == "best":
+        observer.notice(
+            "these costs cover no constant-time map; profile this CPU for a faster plan"
+        )
+    return replace(costs, tau=tau, routines=routines)
 
 
 def _profile(options: Options, field: Field, cc: str | None, observer: Observer) -> Profile:

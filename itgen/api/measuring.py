@@ -4,7 +4,7 @@ from itgen import search
 from itgen.algebra.names import PAPER_FIELDS
 from itgen.api.costing import make_request
 from itgen.api.options import FieldLike, Options, as_field
-from itgen.api.planning import price_given_chain
+from itgen.api.planning import plans_with_ops
 from itgen.measure import profiler
 from itgen.measure.bench import Benchmark
 from itgen.measure.bench import bench_plans as bench_plans
@@ -37,10 +37,9 @@ def tune_plan(
     """Time the best few plans for real. The fastest comes first."""
     require_runnable(options)
     request, rivals = make_request(options, cc=cc, observer=observer)
-    if options.chain is not None:
-        found = price_given_chain(request, options)
-    else:
-        found = search.candidates(request, _CANDIDATES, observer)
+    found = plans_with_ops(
+        request, options, lambda: search.candidates(request, _CANDIDATES, observer)
+    )
     return tune_candidates(found.plans, rivals, cc=cc, observer=observer)
 
 

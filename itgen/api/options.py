@@ -3,28 +3,30 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import get_args
 
 from itgen.algebra.field import Field
 from itgen.algebra.parse import parse_field
 from itgen.errors import InputError
 from itgen.model.backends import backend_named
 from itgen.model.costs import MAX_COST
-from itgen.model.plan import Model, Placement
+from itgen.model.plan import Algorithm, Model, Placement
 from itgen.model.profile import Profile
 from itgen.model.sizes import parse_size
 from itgen.model.table import Table
+from itgen.search.ops import OpsRequest, check_ops
 from itgen.wording import quote
 
-Algorithm = Literal["itoh-tsujii"]
 FieldLike = Field | str | int
 
 DEFAULT_MEMORY = 1 << 20
+DEFAULT_OPS_MEMORY = 256 << 10
 
 # Each row: two options that exclude each other, and why.
 _CONTRADICTIONS = (
     *(("profile", own, "each gives the costs") for own in ("c_mul", "c_sq", "tau")),
     ("chain", "effort", "a given chain needs no search"),
+    *(("constant_time", name, "a lookup table leaks its index") for name in ("block", "tau")),
 )
 # Each row: an option, and another that it needs.
 _NEEDS = (("c_mul", "c_sq"), ("c_sq", "c_mul"), ("tau", "c_mul"), ("table_steps", "chain"))
@@ -58,6 +60,10 @@ class Options:
     algorithm: Algorithm | None = None
     backend: str | None = None
     tables: Placement = "static"
+    constant_time: bool = False
+    ops: Sequence[str] = ()
+    ops_mem: str | int | None = None
+    convert: FieldLike | None = None
 
     def __post_init__(self) -> None:
         self._check_values()
@@ -69,6 +75,19 @@ class Options:
                 raise InputError(f"{flag(given)} needs {flag(needed)} too")
         if self.model == "tf" and self.table_steps:
             raise InputError("--model tf contradicts --table-steps: it has no tables; drop one")
+        self._check_algorithm()
+        if self.ops_mem is not None and not (self.ops or self.convert):
+            raise InputError("--ops-mem needs --ops or --convert too")
+        check_ops(self.ops_request, as_field(self.field))
+
+    @property
+    def ops_request(self) -> OpsRequest:
+        return OpsRequest(
+            names=tuple(self.ops),
+            convert=None if self.convert is None else as_field(self.convert),
+            memory_limit=parse_size(DEFAULT_OPS_MEMORY if self.ops_mem is None else self.ops_mem),
+            constant_time=self.constant_time,
+        )
 
     @property
     def measures_host(self) -> bool:
@@ -86,7 +105,20 @@ class Options:
                 raise InputError(f"{flag(name)} picks one plan, so it has no frontier; drop one")
 
     def _has(self, name: str) -> bool:
-        return getattr(self, name) is not None
+        value = getattr(self, name)
+        return bool(value) if name in ("block", "constant_time") else value is not None
+
+    def _check_algorithm(self) -> None:
+        if self.constant_time and self.model not in ("best", "tf"):
+            raise InputError(
+                f"--constant-time contradicts --model {self.model}, whose tables leak: drop one"
+            )
+        if self.algorithm in (None, "itoh-tsujii"):
+            return
+        of_tables = ("block", "tau", "effort") if self.algorithm == "divsteps" else ()
+        given = [flag(name) for name in ("chain", *of_tables) if self._has(name)]
+        if given := given + [f"--model {self.model}"] * (self.model != "best"):
+            raise InputError(f"--algorithm {self.algorithm} contradicts {given[0]}; drop one")
 
     def _check_values(self) -> None:
         as_field(self.field)

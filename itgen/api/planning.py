@@ -1,11 +1,16 @@
 """From options to plans."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 from itgen import search
 from itgen.api.costing import make_request
 from itgen.api.options import Options
+from itgen.model.backends import backend_named
 from itgen.model.frontier import Frontier
 from itgen.model.plan import Plan
 from itgen.observer import SILENT, Observer
+from itgen.search.ops import choose_ops
 
 
 def run_search(
@@ -18,9 +23,8 @@ def run_search(
     if frontier:
         options.check_frontier()
     request, _ = make_request(options, frontier=frontier, cc=cc, observer=observer)
-    if options.chain is not None:
-        return price_given_chain(request, options)
-    return (search.frontier if frontier else search.best_plan)(request, observer)
+    find = search.frontier if frontier else search.best_plan
+    return plans_with_ops(request, options, lambda: find(request, observer))
 
 
 def find_plan(options: Options, *, cc: str | None = None, observer: Observer = SILENT) -> Plan:
@@ -37,5 +41,13 @@ def find_frontier(
     )
 
 
-def price_given_chain(request: search.Request, options: Options) -> search.Result:
-    return search.price_chain(request, tuple(options.chain or ()), tuple(options.table_steps or ()))
+def plans_with_ops(
+    request: search.Request, options: Options, find: Callable[[], search.Result]
+) -> search.Result:
+    """What `find` finds, or else the options' own chain, with the further functions added."""
+    ops = choose_ops(options.ops_request, request.costs, backend_named(request.backend))
+    if options.chain is None:
+        result = find()
+    else:
+        result = search.price_chain(request, options.chain, list(options.table_steps or ()))
+    return replace(result, plans=tuple(plan.with_ops(ops) for plan in result.plans))

@@ -76,6 +76,10 @@ def _table_steps(_context: object, _option: object, text: str | None) -> list[in
         raise click.BadParameter(f"{quote(text)} is not like 18,35.") from None
 
 
+def _ops(_context: object, _option: object, texts: tuple[str, ...]) -> list[str]:
+    return [name.replace("_", "-") for text in texts for name in _items(text.lower())]
+
+
 FIELD_HELP = "A degree (283), a name (B-283), a polynomial (x^8+x^4+x^3+x+1), its exponents or hex."
 
 plan_options = _together(
@@ -119,17 +123,37 @@ plan_options = _together(
     click.option(
         "--block", type=int, metavar="B", multiple=True, help="Only this block size. Repeatable."
     ),
-    click.option("--algorithm", type=choice("itoh-tsujii"), help="The inversion algorithm."),
+    click.option(
+        "--algorithm",
+        type=choice("itoh-tsujii", "divsteps", "subfield"),
+        help="The inversion algorithm. [default: the cheapest that applies]",
+    ),
+    click.option(
+        "--constant-time", is_flag=True, help="No branch and no address may depend on an operand."
+    ),
     click.option(
         "--backend",
-        type=choice(*BACKENDS),
-        help="The instruction set. [default: the profile's; portable with your own costs]",
+        type=str.lower,
+        metavar=f"[{'|'.join(BACKENDS)}]",
+        help="The instruction set; for emit-c, a list gives run-time dispatch. "
+        "[default: the profile's; portable with your own costs]",
     ),
     click.option(
         "--tables",
         type=choice("static", "runtime"),
         help="Const data, or built by init in huge pages. [default: static]",
     ),
+    click.option(
+        "--ops",
+        metavar="LIST",
+        multiple=True,
+        callback=_ops,
+        help="Further functions: batch, blinded, sqrt, trace, half-trace, quadratic, or all.",
+    ),
+    click.option(
+        "--ops-mem", metavar="SIZE", help="Hard limit on all their tables. [default: 256KiB]"
+    ),
+    click.option("--convert", metavar="F", help="Add import and export for this other polynomial."),
 )
 
 c_options = _together(

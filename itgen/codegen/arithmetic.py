@@ -22,6 +22,9 @@ class Arithmetic:
     square: Body
     normalise: Body | None
 
+    element_layout = "bit i is the coefficient of x^i"
+    constant_time = True
+
     @property
     def linkage(self) -> str:
         """The macro that marks the steps of a chain."""

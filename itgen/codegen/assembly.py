@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from itgen.codegen.algorithms import ALGORITHMS
 from itgen.codegen.arithmetic import Arithmetic, arithmetic
 from itgen.codegen.maps.held import Block, HeldMap, place
 from itgen.codegen.maps.registry import MapFunction
-from itgen.codegen.ops import OPS
 from itgen.codegen.parts import Context, Part
+from itgen.codegen.plugins import part_maker
 from itgen.codegen.render import render
 from itgen.model.backends import backend_named
 from itgen.model.plan import Plan
@@ -44,8 +43,8 @@ class Assembly:
 def assemble(plan: Plan, prefix: str) -> Assembly:
     kernels = arithmetic(plan.field, backend_named(plan.backend), plan.kernels, prefix)
     context = Context(plan, kernels, prefix)
-    inversion = ALGORITHMS[plan.algorithm](context)
-    ops = [OPS[op.name](op, context) for op in plan.ops]
+    inversion = part_maker("algorithms", plan.algorithm)(context)
+    ops = [part_maker("ops", op.name)(op, context) for op in plan.ops]
     blocks = [
         place("tables", inversion.maps),
         place("op_tables", (held for part in ops for held in part.maps)),

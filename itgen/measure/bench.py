@@ -1,9 +1,9 @@
 """Times the code that plans emit."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-from itgen.codegen.probes import inverse_probe
+from itgen.codegen.probes import function_probes
 from itgen.measure.compiler import Compiler, find_compiler
 from itgen.measure.host import resolve_backend
 from itgen.measure.timing import Stage, measure
@@ -11,16 +11,20 @@ from itgen.model.plan import Plan
 from itgen.model.profile import Timing
 from itgen.observer import SILENT, Observer
 
-_LEAST_SECONDS, _SECONDS_A_PLAN, _MOST_SECONDS = 1.0, 0.15, 10.0
+_LEAST_SECONDS, _SECONDS_A_PLAN, _MOST_SECONDS = 2.0, 0.15, 10.0
 
 
 @dataclass(frozen=True)
 class Benchmark:
-    """The time of one inversion in a dependent chain, with the addition that feeds it."""
+    """The time of one inversion in a dependent chain, with the addition that feeds it.
+
+    `functions` has the same for mul, sqr and the ops, if the plan was timed alone.
+    """
 
     plan: Plan
     timing: Timing
     unit: str
+    functions: Mapping[str, Timing] = field(default_factory=dict)
 
     @property
     def error(self) -> float | None:
@@ -42,11 +46,12 @@ def time_plans(plans: Sequence[Plan], compiler: Compiler, stage: Stage) -> list[
     probes, files = [], {}
     for index, plan in enumerate(plans):
         stage.part(0, 0.1).report(index / len(plans))
-        probe, sources = inverse_probe(plan, f"plan{index}")
-        probes.append(probe)
+        functions, sources = function_probes(plan, f"plan{index}")
+        probes.append(functions.pop("inv"))
         files.update(sources)
+    others = functions if len(plans) == 1 else {}
     result = measure(
-        probes,
+        [*probes, *others.values()],
         files,
         backend=max(backends, key=lambda backend: len(backend.features)),
         compiler=compiler,
@@ -54,4 +59,5 @@ def time_plans(plans: Sequence[Plan], compiler: Compiler, stage: Stage) -> list[
         stage=stage.part(0.1, 1),
     )
     timings = map(result.timing, probes)
-    return [Benchmark(*pair, result.unit) for pair in zip(plans, timings, strict=True)]
+    beside = {name: result.timing(probe) for name, probe in others.items()}
+    return [Benchmark(*pair, result.unit, beside) for pair in zip(plans, timings, strict=True)]

@@ -9,8 +9,7 @@ import platformdirs
 
 from itgen.algebra.field import Field
 from itgen.errors import ItgenError
-from itgen.measure.field_costs import kernel_fingerprint
-from itgen.measure.timing import clock_unit
+from itgen.measure.fingerprint import kernel_fingerprint
 from itgen.model.backends import Backend
 from itgen.model.profile import FieldProfile, Machine, Profile, load_profile, save_profile
 from itgen.observer import Observer
@@ -31,7 +30,7 @@ class Cache:
 
     def profile_of(self, entries: list[FieldProfile]) -> Profile:
         clock = entries[0].clock if entries else None
-        unit = clock_unit(clock) if clock else "ticks"
+        unit = clock.unit if clock else "ticks"
         return Profile(
             machine=self.machine, backend=self.backend.name, unit=unit, fields=tuple(entries)
         )
@@ -45,8 +44,7 @@ class Cache:
         except ItgenError:
             self.observer.notice(f"the cached costs in {path} are damaged, and will be replaced")
             return None
-        current = entry.kernels and kernel_fingerprint(field, self.backend, entry.kernels)
-        return entry if current and entry.fingerprint == current else None
+        return entry if entry.fingerprint == kernel_fingerprint() else None
 
     def store(self, entry: FieldProfile) -> None:
         path = self._path(entry.field)

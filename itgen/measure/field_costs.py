@@ -1,17 +1,18 @@
 """Measures one field's costs: kernels first, then every table method with the winners."""
 
-import hashlib
 from typing import get_args
 
 from itgen.algebra.field import Field
-from itgen.codegen.probes import Probe, kernel_probes
+from itgen.codegen.probes import Probe, function_probes, kernel_probes
 from itgen.measure.compiler import Compiler
+from itgen.measure.fingerprint import kernel_fingerprint
 from itgen.measure.fit import fit_line, fit_tau
 from itgen.measure.process import usable_cores
 from itgen.measure.rivals import Contest, squaring_probes
+from itgen.measure.routines import routines
 from itgen.measure.timing import Stage, measure
 from itgen.model.backends import Backend
-from itgen.model.kernels import Kernels
+from itgen.model.methods import MATRIX_METHODS, Method, runs_on
 from itgen.model.plan import Placement
 from itgen.model.profile import FieldProfile, Regression, TableCosts
 from itgen.model.table import Table
@@ -22,7 +23,8 @@ MOST_TABLES = 6
 MEMORY_CAP = 256 << 20
 QUICK_MEMORY_CAP = 16 << 20
 
-_OVERLAPPING = Table(4, "packed")
+# Overlap is measured with a typical table: the first of these that the field has.
+_OVERLAPPING = (Table(5, "aligned"), Table(5, "packed"))
 _OVERLAPPING_TABLES = 4
 # The kernel may run short of huge pages near the end of a large region.
 _ENOUGH_HUGE_PAGES = 0.9
@@ -38,12 +40,6 @@ def table_methods(field: Field) -> list[Table]:
     return [*distinct.values(), *map(Table, PAPER_BLOCKS)]
 
 
-def kernel_fingerprint(field: Field, backend: Backend, kernels: Kernels) -> str:
-    """Changes whenever the C that the costs describe does."""
-    text = kernel_probes(field, backend, kernels, "k", table_methods(field), _OVERLAPPING)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
 def measure_field(
     field: Field, backend: Backend, compiler: Compiler, *, quick: bool, stage: Stage
 ) -> FieldProfile:
@@ -52,9 +48,13 @@ def measure_field(
     rivals = contest.rank(stage.part(0, 0.4, f"{name}: kernels"))
     kernels, cap = rivals[0].kernels, QUICK_MEMORY_CAP if quick else MEMORY_CAP
 
-    methods = [m for m in table_methods(field) if m.size_bytes(field.degree) <= cap]
-    overlapping = _OVERLAPPING if _OVERLAPPING in methods else methods[0]
-    files, lookups, overlap_probes = {}, {}, []
+    methods: list[Method] = [m for m in table_methods(field) if m.size_bytes(field.degree) <= cap]
+    overlapping = next((m for m in _OVERLAPPING if m in methods), methods[0])
+    methods += [method for method in MATRIX_METHODS if runs_on(method, backend)]
+    whole = routines(field, backend, kernels)
+    functions, files = function_probes(whole.plan, "whole")
+    routine_probes = {key: functions[name] for key, name in whole.functions.items()}
+    lookups, overlap_probes = {}, []
     for unit in range(usable_cores()):
         prefix, shared = f"unit{unit}", methods[unit :: usable_cores()]
         files[f"{prefix}.c"] = kernel_probes(field, backend, kernels, prefix, shared, overlapping)
@@ -69,7 +69,12 @@ def measure_field(
             ]
     squarings = squaring_probes("unit0")
     result = measure(
-        [*squarings, *overlap_probes, *(probe for each in lookups.values() for probe in each)],
+        [
+            *squarings,
+            *overlap_probes,
+            *routine_probes.values(),
+            *(probe for each in lookups.values() for probe in each),
+        ],
         files,
         backend=backend,
         compiler=compiler,
@@ -81,7 +86,7 @@ def measure_field(
     c_mul, c_sq, r_squared = fit_line(regression)
     waiting, overlapped = (result.timing(probe).median for probe in overlap_probes)
     tables = []
-    for (method, placement), probes in sorted(lookups.items()):
+    for (method, placement), probes in sorted(lookups.items(), key=_listing_order):
         timings = tuple(map(result.timing, probes))
         tau = fit_tau(timings, c_mul)
         tables.append(TableCosts(method=method, placement=placement, tau=tau, timings=timings))
@@ -90,8 +95,9 @@ def measure_field(
         c_mul=c_mul,
         c_sq=c_sq,
         overlap=min(c_mul, max(0.0, round(waiting - overlapped, 2))),
+        routines={key: result.timing(probe).median for key, probe in routine_probes.items()},
         kernels=kernels,
-        fingerprint=kernel_fingerprint(field, backend, kernels),
+        fingerprint=kernel_fingerprint(),
         clock=result.clock,
         huge_pages=result.huge_page_share >= _ENOUGH_HUGE_PAGES,
         memory_cap_bytes=cap,
@@ -113,8 +119,13 @@ def left_out(entry: FieldProfile) -> list[str]:
     ]
 
 
+def _listing_order(item: tuple[tuple[Method, Placement], object]) -> tuple[int, str, str]:
+    (method, placement), _ = item
+    return method.block or 0, method.name, placement
+
+
 def _lookup_probes(
-    field: Field, prefix: str, method: Table, placement: Placement, cap: int
+    field: Field, prefix: str, method: Method, placement: Placement, cap: int
 ) -> list[Probe]:
     size = method.size_bytes(field.degree)
     counts = range(1, min(MOST_TABLES, cap // size) + 1)

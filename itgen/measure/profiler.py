@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from itgen.algebra.field import Field
 from itgen.measure.cache import Cache
 from itgen.measure.compiler import find_compiler
-from itgen.measure.field_costs import left_out, measure_field
 from itgen.measure.host import describe_machine, resolve_backend
-from itgen.measure.timing import Stage
 from itgen.model.profile import FieldProfile, Profile
 from itgen.observer import SILENT, Observer
 
@@ -39,16 +37,20 @@ def measure_profile(
     for index, field in enumerate(missing):
         if accept_quick:
             observer.notice(f"no costs are cached for {field} on this CPU: measuring them now")
+        # A run that the cache serves whole need not load the code generator.
+        from itgen.measure.field_costs import left_out, measure_field
+        from itgen.measure.timing import Stage
+
         stage = Stage(observer, "", index / len(missing), (index + 1) / len(missing))
         entries[field] = measure_field(field, resolved, compiler, quick=quick, stage=stage)
         cache.store(entries[field])
-        _notice_gaps(entries[field], observer)
+        _notice_gaps(entries[field], left_out(entries[field]), observer)
     return cache.profile_of([entries[field] for field in wanted])
 
 
-def _notice_gaps(entry: FieldProfile, observer: Observer) -> None:
+def _notice_gaps(entry: FieldProfile, gaps: list[str], observer: Observer) -> None:
     name = f"GF(2^{entry.field.degree})"
-    if gaps := left_out(entry):
+    if gaps:
         cap = (entry.memory_cap_bytes or 0) >> 20
         observer.notice(f"{name}: left out, as over the {cap} MiB cap: {', '.join(gaps)}")
     if not entry.huge_pages:

@@ -17,9 +17,11 @@ from itgen.model.program import Program, check_inverts, held_maps, is_constant_t
 
 FORMAT = 1
 
-Algorithm = Literal["itoh-tsujii", "divsteps"]
+Algorithm = Literal["itoh-tsujii", "divsteps", "subfield"]
 Model = Literal["best", "vt", "st", "ml", "tf"]
 Placement = Literal["static", "runtime"]
+# Static tables are C text, of which a compiler needs some twenty times their size in memory.
+MAX_TABLE_BYTES: dict[Placement, int] = {"static": 128 << 20, "runtime": 1 << 30}
 # The unit is printed in a C comment, so it is kept to plain words.
 Unit = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z][A-Za-z0-9 ]{0,31}\Z")]
 Cost = Annotated[float, msgspec.Meta(ge=0)]
@@ -29,7 +31,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     """A checked inversion program, with its kernels and what is known of its cost.
 
     The steps, the bytes and `constant_time` follow from the program and the ops, so make a plan
-    with `for_program` and `with_ops`. Only Itoh-Tsujii has a program.
+    with `for_program` and `with_ops`. Divsteps have no program.
     """
 
     format: int = FORMAT

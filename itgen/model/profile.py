@@ -33,6 +33,10 @@ class Clock(_Record, frozen=True, kw_only=True):
     core_cycles_per_tick: float
     overhead_ticks: float
 
+    @property
+    def unit(self) -> str:
+        return "ns" if self.source == "clock_gettime" else "ticks"
+
 
 class Machine(_Record, frozen=True, kw_only=True):
     """`cache_bytes` runs from the level 1 data cache outwards."""

@@ -1,42 +1,35 @@
 """A plan as one shell word, so that a generated file can state the command that remakes it.
 
-    BACKEND/TABLES/KERNELS/CHAIN/PREDICTED,UNIT[/OPS]
+    BACKEND/TABLES/KERNELS/INVERSION/PREDICTED,UNIT[/OPS]
 
-A step of the chain is `a:b`, then `+POWER@METHOD` for each map that it applies. An
-algorithm that has no chain stands there by name.
+INVERSION is a spelt program. Any algorithm but Itoh-Tsujii puts its name there, and then `=` if
+it has a program.
 """
-
-import re
 
 import msgspec
 
 from itgen.algebra.field import Field
 from itgen.errors import InputError
-from itgen.model.chain import Link, chain_program, program_chain
 from itgen.model.kernels import Kernels
-from itgen.model.methods import method_named
 from itgen.model.ops import parse_op, spell_op
-from itgen.model.plan import Plan
+from itgen.model.plan import Algorithm, Plan
+from itgen.model.program import Program
+from itgen.model.program_text import parse_program, spell_program
 
-_MAP = r"\+(\d{1,4})@([a-z0-9]+)"
-_LINK = re.compile(rf"(\d{{1,4}}):(\d{{1,4}})((?:{_MAP})*)")
 _SWITCHES = {"lazy": ("full", "lazy"), "inline": ("called", "inline")}
 
 
 def recipe(plan: Plan) -> str | None:
-    """None if the program is no plain chain."""
-    chain = program_chain(plan.program) if plan.program else []
-    if chain is None:
+    """None if the program has no spelling."""
+    program = "" if plan.program is None else spell_program(plan.program)
+    if program is None:
         return None
     kernels = ",".join(
         _SWITCHES[key][value] if key in _SWITCHES else value
         for key, value in msgspec.structs.asdict(plan.kernels).items()
     )
-    steps = ",".join(
-        f"{link.a}:{link.b}" + "".join(f"+{power}@{method.name}" for power, method in link.maps)
-        for link in chain
-    )
-    inversion = steps if plan.program else plan.algorithm
+    named = plan.algorithm + ("" if plan.program is None else f"={program}")
+    inversion = named.removeprefix("itoh-tsujii=")
     words = [plan.backend, plan.tables, kernels, inversion, f"{plan.predicted:.1f},{plan.unit}"]
     return "/".join(words + [",".join(map(spell_op, plan.ops))] * bool(plan.ops))
 
@@ -44,11 +37,12 @@ def recipe(plan: Plan) -> str | None:
 def plan_from_recipe(field: Field, text: str) -> Plan:
     """The plan that emits the same bytes. It makes no claim to be optimal."""
     try:
-        backend, tables, kernels, steps, cost, *ops = text.split("/")
+        backend, tables, kernels, inversion, cost, *ops = text.split("/")
         predicted, unit = cost.split(",")
+        algorithm, program = _parse_inversion(inversion)
         plan = Plan.for_program(
-            None if steps == "divsteps" else chain_program(_parse_chain(steps)),
-            algorithm="divsteps" if steps == "divsteps" else "itoh-tsujii",
+            program,
+            algorithm=algorithm,
             field=field,
             backend=backend,
             model="best",
@@ -74,13 +68,8 @@ def _parse_kernels(text: str) -> Kernels:
     return msgspec.convert(values, Kernels)
 
 
-def _parse_chain(text: str) -> list[Link]:
-    return [_parse_link(step) for step in text.split(",") if text]
-
-
-def _parse_link(text: str) -> Link:
-    link = _LINK.fullmatch(text)
-    if not link:
-        raise InputError(f"{text[:40]!r} is no step")
-    maps = re.findall(_MAP, link[3])
-    return Link(int(link[1]), int(link[2]), tuple((int(n), method_named(name)) for n, name in maps))
+def _parse_inversion(text: str) -> tuple[Algorithm, Program | None]:
+    name, has_program, program = (text if text[:1].isalpha() else f"itoh-tsujii={text}").partition(
+        "="
+    )
+    return msgspec.convert(name, Algorithm), parse_program(program) if has_program else None

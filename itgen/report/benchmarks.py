@@ -29,6 +29,7 @@ def record(timed: Benchmark) -> dict[str, object]:
         "spread": timed.timing.spread,
         "unit": timed.unit,
         "error": timed.error,
+        "functions": {name: timing.median for name, timing in timed.functions.items()},
     }
 
 
@@ -44,7 +45,9 @@ def describe_benchmark(timed: Benchmark) -> str:
         "Measured": f"{cost(timing.median)} {timed.unit} (spread {cost(timing.spread)})",
         "Error": _NO_ERROR if timed.error is None else f"{timed.error:+.1%}",
     }
-    return f"{describe_setting(plan)}\n\n{labelled(facts)}"
+    rows = [(name, cost(each.median), cost(each.spread)) for name, each in timed.functions.items()]
+    others = columns(("Other function", f">Measured {timed.unit}", ">Spread"), rows)
+    return f"{describe_setting(plan)}\n\n{labelled(facts)}" + f"\n\n{others}" * bool(rows)
 
 
 def describe_frontier(timed: Sequence[Benchmark]) -> str:

@@ -10,9 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from itgen.algebra.field import Field
+from itgen.model.methods import Method
 from itgen.model.sizes import format_size
+from itgen.report.layout import family_of
 
-_BLOCK_STYLES = {
+_STYLES: dict[int | str, tuple[str, str]] = {
     3: ("tab:pink", "<"),
     4: ("tab:blue", "o"),
     5: ("tab:olive", "p"),
@@ -22,6 +24,8 @@ _BLOCK_STYLES = {
     10: ("tab:red", "D"),
     12: ("tab:purple", "v"),
     16: ("tab:brown", "P"),
+    "masked": ("navy", "d"),
+    "gfni": ("teal", "H"),
 }
 _LONGEST_TITLE = 44
 
@@ -75,9 +79,11 @@ def label_plainly(axis: Any) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def block_style(block: int) -> dict[str, Any]:
-    color, marker = _BLOCK_STYLES.get(block, (matplotlib.colormaps["tab20b"](block), "h"))
-    return {"color": color, "marker": marker}
+def method_style(method: Method) -> dict[str, Any]:
+    """The colour, marker and label of the method's family."""
+    spare = (matplotlib.colormaps["tab20b"](method.block or 0), "h")
+    color, marker = _STYLES.get(method.block or method.kind, spare)
+    return {"color": color, "marker": marker, "label": family_of(method)}
 
 
 def field_title(field: Field) -> str:

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from itgen.model.methods import Method
+from itgen.model.table import MAX_BLOCK
+
 
 def columns(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """A table. A heading that starts with `>` makes its column right-aligned.
@@ -28,3 +31,12 @@ def cost(value: float) -> str:
 def printable(text: str) -> str:
     """Text from a file, with nothing in it that a terminal would act on."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def family_of(method: Method) -> str:
+    """Tables of one block size share a column and a colour, whatever their layout."""
+    return f"B={method.block}" if method.block else method.kind
+
+
+def family_order(method: Method) -> tuple[int, str]:
+    return method.block or MAX_BLOCK + 1, method.kind

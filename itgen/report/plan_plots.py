@@ -1,5 +1,6 @@
 """Pictures of frontiers, predicted and measured."""
 
+import math
 from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -11,20 +12,17 @@ from itgen.model.plan import Plan
 from itgen.model.program import held_maps
 from itgen.model.sizes import format_size
 from itgen.report.drawing import (
-    block_style,
     cost_axis,
     field_title,
     label_plainly,
     memory_axis,
+    method_style,
     panels,
 )
-from itgen.report.layout import cost
+from itgen.report.layout import cost, family_of, family_order
 
 if TYPE_CHECKING:
     from itgen.measure.bench import Benchmark
-
-# These stand in for a block size, and sort before and after every real one.
-_NO_TABLES, _MIXED = 0, 99
 
 
 def frontier_figure(points: Sequence[Plan], chosen: Plan | None = None) -> Figure:
@@ -93,22 +91,21 @@ def draw_predictions(axes: Axes, plans: Sequence[Plan]) -> None:
 def _draw_points(
     axes: Axes, plans: Sequence[Plan], across: Sequence[float], up: Sequence[float]
 ) -> None:
-    points = sorted(zip(map(_block_of, plans), across, up, strict=True))
-    for block, group in groupby(points, key=lambda point: point[0]):
+    points = sorted(zip(plans, across, up, strict=True), key=lambda point: _style(point[0])[0])
+    for (_, style), group in groupby(points, key=lambda point: _style(point[0])):
         _, xs, ys = zip(*group, strict=True)
-        style: dict[str, Any]
-        if block == _NO_TABLES:
-            style = {"color": "black", "marker": "*", "markersize": 10, "label": "no tables"}
-        elif block == _MIXED:
-            style = {"color": "dimgrey", "marker": "X", "label": "mixed block sizes"}
-        else:
-            style = block_style(block) | {"label": f"B={block}"}
         axes.plot(xs, ys, linestyle="", **style)
 
 
-def _block_of(plan: Plan) -> int:
-    blocks = {method.block for _, method in held_maps(plan.program)}
-    return _MIXED if len(blocks) > 1 else next(iter(blocks), _NO_TABLES)
+def _style(plan: Plan) -> tuple[float, dict[str, Any]]:
+    """How to draw a plan, after its place in the legend."""
+    methods = {family_of(method): method for _, method in held_maps(plan.program or ())}
+    if not methods:
+        return 0, {"color": "black", "marker": "*", "markersize": 10, "label": "no tables"}
+    method, *others = methods.values()
+    if others:
+        return math.inf, {"color": "dimgrey", "marker": "X", "label": "mixed block sizes"}
+    return family_order(method)[0], method_style(method)
 
 
 def _title(plan: Plan) -> str:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from itgen.algebra.field import Field
+from itgen.model.ops import spell_op
 from itgen.model.plan import Plan
-from itgen.model.program import Map, Multiply, Program, Square, exponents, held_maps, operands
+from itgen.model.program import Multiply, Program, Square, exponents, held_maps, operands, work
 from itgen.model.sizes import format_size
 from itgen.report.layout import columns, cost, labelled
 from itgen.wording import counted
@@ -15,26 +15,25 @@ if TYPE_CHECKING:
     from itgen.search import Stats
 
 
-def describe_field(field: Field) -> str:
-    return f"GF(2^{field.degree}) modulo {field}"
-
-
 def describe_setting(plan: Plan) -> str:
     return (
-        f"{describe_field(plan.field)}, {plan.backend} back end, "
+        f"{plan.field_description}, {plan.backend} back end, "
         f"{plan.tables} tables, model {plan.model}"
     )
 
 
 def describe_tables(plan: Plan) -> str:
-    methods = Counter(method for _, method in held_maps(plan.program))
-    return ", ".join(f"{methods[method]} x {method}" for method in sorted(methods)) or "none"
+    methods = Counter(method for _, method in held_maps(plan.program or ()))
+    none = "none" if plan.program else f"none ({plan.algorithm})"
+    return ", ".join(f"{methods[method]} x {method}" for method in methods) or none
 
 
 def describe_plan(plan: Plan) -> str:
     facts = {
         "Kernels": str(plan.kernels),
-        "Work": ", ".join(map(counted, _work(plan), ("multiplication", "squaring", "lookup"))),
+        "Work": ", ".join(
+            map(counted, work(plan.program or ()), ("multiplication", "squaring", "lookup"))
+        ),
         "Tables": describe_tables(plan),
         "Memory": f"{format_size(plan.memory_bytes)} ({plan.memory_bytes} bytes)",
         "Predicted": f"{cost(plan.predicted)} {plan.unit}",
@@ -42,6 +41,12 @@ def describe_plan(plan: Plan) -> str:
     if plan.measured is not None:
         facts["Measured"] = f"{cost(plan.measured)} {plan.unit}"
     facts["Optimal"] = _describe_proof(plan)
+    facts["Constant-time"] = "yes" if plan.constant_time else "no"
+    if plan.ops:
+        names = ", ".join(map(spell_op, plan.ops))
+        facts["Further"] = f"{names}, with {format_size(plan.ops_memory_bytes)} of tables"
+    if plan.program is None:
+        return f"{describe_setting(plan)}\n\n{labelled(facts | {'Work': plan.algorithm})}"
     chain = columns((">Step", "With t_k = x^(2^k - 1)", "By"), _steps(plan.program))
     return f"{describe_setting(plan)}\n\n{chain}\n\n{labelled(facts)}"
 
@@ -62,7 +67,7 @@ def describe_frontier(points: Sequence[Plan]) -> str:
             format_size(plan.memory_bytes),
             cost(plan.predicted),
             f"{first.predicted / plan.predicted:.2f}",
-            *map(str, _work(plan)),
+            *map(str, work(plan.program or ())),
             "proven" if plan.proven_optimal else _gap(plan) or "not proven",
             describe_tables(plan),
         )
@@ -96,15 +101,6 @@ def _gap(plan: Plan) -> str:
     return f"within {plan.predicted / plan.lower_bound - 1:.2%}" if plan.lower_bound else ""
 
 
-def _work(plan: Plan) -> tuple[int, int, int]:
-    """The multiplications, single squarings and lookups."""
-    return (
-        sum(isinstance(node, Multiply) for node in plan.program),
-        sum(node.count for node in plan.program if isinstance(node, Square)),
-        sum(isinstance(node, Map) for node in plan.program),
-    )
-
-
 def _steps(program: Program) -> Iterator[tuple[str, str, str]]:
     """A row for each product and for the result, with the squarings that its operands take."""
     names = [_name(power, value) for value, power in enumerate(exponents(program))]
@@ -117,7 +113,10 @@ def _steps(program: Program) -> Iterator[tuple[str, str, str]]:
             if isinstance(node, Square):
                 ways.insert(0, counted(node.count, "squaring"))
             else:
-                ways.insert(0, f"table for 2^{node.power} ({node.method})")
+                ways.insert(
+                    0,
+                    f"{'table' if node.method.block else 'matrix'} for 2^{node.power} ({node.method})",
+                )
             value = node.source
         return ways
 

@@ -9,15 +9,15 @@ from matplotlib.lines import Line2D
 from itgen.model.profile import FieldProfile, Profile
 from itgen.model.sizes import format_size
 from itgen.report.drawing import (
-    block_style,
     cost_axis,
     field_title,
     memory_axis,
+    method_style,
     panels,
 )
-from itgen.report.layout import printable
+from itgen.report.layout import family_order, printable
 
-_LAYOUT_MARKERS = {"paper": "o", "packed": "x", "aligned": "+"}
+_LAYOUT_MARKERS = {None: "d", "paper": "o", "packed": "x", "aligned": "+"}
 _PLACEMENT_LINES = {"static": "-", "runtime": ":"}
 
 
@@ -32,11 +32,13 @@ def profile_figure(profile: Profile) -> Figure:
         f"{printable(profile.machine.cpu)}, {profile.backend} back end", parse_math=False
     )
     tables = [table for entry in profile.fields for table in entry.tables]
+    styles = map(method_style, sorted((table.method for table in tables), key=family_order))
+    colors = {style["label"]: style["color"] for style in styles}
     handles = [
-        *(_key(f"B={block}", color=block_style(block)["color"]) for block in _blocks(profile)),
+        *(_key(label, color=color) for label, color in colors.items()),
         *(
             _key(f"{layout} layout", marker=_LAYOUT_MARKERS[layout], linestyle="", fillstyle="none")
-            for layout in sorted({table.method.layout for table in tables})
+            for layout in sorted({table.method.layout for table in tables if table.method.layout})
         ),
         *(
             _key(f"{placement} tables", linestyle=_PLACEMENT_LINES[placement])
@@ -46,10 +48,6 @@ def profile_figure(profile: Profile) -> Figure:
     if handles:
         figure.legend(handles=handles, loc="outside lower center", ncols=7, frameon=False)
     return figure
-
-
-def _blocks(profile: Profile) -> list[int]:
-    return sorted({table.method.block for entry in profile.fields for table in entry.tables})
 
 
 def _key(label: str, **style: Any) -> Line2D:
@@ -90,7 +88,7 @@ def _draw_lookups(axes: Axes, entry: FieldProfile, profile: Profile) -> None:
         axes.plot(
             sizes,
             table.tau,
-            color=block_style(table.method.block)["color"],
+            color=method_style(table.method)["color"],
             marker=_LAYOUT_MARKERS[table.method.layout],
             linestyle=_PLACEMENT_LINES[table.placement],
             linewidth=0.8,

@@ -1,7 +1,7 @@
 """Profiles as text."""
 
 from itgen.model.profile import FieldProfile, Profile
-from itgen.report.layout import columns, cost, labelled, printable
+from itgen.report.layout import columns, cost, family_of, family_order, labelled, printable
 
 
 def describe_profile(profile: Profile) -> str:
@@ -18,24 +18,27 @@ def describe_profile(profile: Profile) -> str:
         )
     if granted := {entry.huge_pages for entry in profile.fields} - {None}:
         facts["Huge pages"] = "not granted" if False in granted else "granted"
-    blocks = sorted({table.method.block for entry in profile.fields for table in entry.tables})
-    headings = ("Field", ">c_mul", ">c_sq", ">R^2", *(f">B={block}" for block in blocks))
+    methods = (table.method for entry in profile.fields for table in entry.tables)
+    families = list(dict.fromkeys(map(family_of, sorted(methods, key=family_order))))
+    routines = sorted({name for entry in profile.fields for name in entry.routines})
+    headings = ("Field", ">c_mul", ">c_sq", ">R^2", *(f">{name}" for name in families + routines))
     rows = (
         (
             str(entry.field) + " (quick)" * entry.quick,
             cost(entry.c_mul),
             cost(entry.c_sq),
             f"{entry.regression.r_squared:.4f}" if entry.regression else "-",
-            *(_fastest_lookup(entry, block) for block in blocks),
+            *(_fastest_lookup(entry, family) for family in families),
+            *(cost(entry.routines[name]) if name in entry.routines else "-" for name in routines),
         )
         for entry in profile.fields
     )
     return (
         f"{labelled(facts)}\n\n{columns(headings, rows)}\n\n"
-        "Under each block size B is its fastest lookup with one table in use."
+        "Under each block size B, and each kind of matrix, is its fastest map with one in use."
     )
 
 
-def _fastest_lookup(entry: FieldProfile, block: int) -> str:
-    costs = [table.tau[0] for table in entry.tables if table.method.block == block]
+def _fastest_lookup(entry: FieldProfile, family: str) -> str:
+    costs = [table.tau[0] for table in entry.tables if family_of(table.method) == family]
     return cost(min(costs)) if costs else "-"

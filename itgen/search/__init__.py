@@ -1,7 +1,7 @@
 """From costs to plans: the search over addition chains and tables. See docs/method.md."""
 
-from itgen.search.candidates import candidates
-from itgen.search.plans import DEFAULT_EFFORT, best_plan, frontier
+from itgen.search.algorithms import best_plan, candidates, frontier
+from itgen.search.plans import DEFAULT_EFFORT
 from itgen.search.request import Request, Result, Stats
 from itgen.search.user_chain import price_chain
 

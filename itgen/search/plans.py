@@ -1,4 +1,4 @@
-"""The best plan and the frontier, under each model."""
+"""The best addition chain and the frontier of them, under each model."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,14 +13,7 @@ from itgen.search.tablesets import TableSet, allowed_costs, table_sets, undomina
 DEFAULT_EFFORT = 1_500_000
 
 
-def best_plan(request: Request, observer: Observer = SILENT) -> Result:
-    """The one cheapest plan within the memory limit, counting the price of memory."""
-    tally = Tally(observer)
-    (plan,) = find_plans(request, tally)
-    return Result((plan,), tally.stats(plan))
-
-
-def frontier(request: Request, observer: Observer = SILENT) -> Result:
+def chain_frontier(request: Request, observer: Observer = SILENT) -> Result:
     """The best plan for each size: memory strictly rising, and cost strictly falling."""
     tally = Tally(observer)
     points: list[Plan] = []

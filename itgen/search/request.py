@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from itgen.errors import InputError
 from itgen.model.costs import Costs
 from itgen.model.kernels import Kernels
-from itgen.model.plan import Model, Placement, Plan
+from itgen.model.plan import MAX_TABLE_BYTES, Algorithm, Model, Placement, Plan
 from itgen.model.program import Program
 from itgen.observer import Observer
 
-MAX_TABLE_BYTES = 1 << 30
+# A plan predicted this many times dearer than the best will not turn out faster.
+HOPELESS = 1.35
 _DECIMALS = 4
 
 
@@ -28,6 +29,7 @@ class Request:
     mem_cost: float = 0.0
     blocks: tuple[int, ...] = ()
     effort: int | None = None
+    algorithm: Algorithm | None = None
 
     def __post_init__(self) -> None:
         if self.memory_limit is not None and self.memory_limit < 0:
@@ -39,19 +41,27 @@ class Request:
 
     @property
     def byte_limit(self) -> int:
-        if self.memory_limit is None:
-            return MAX_TABLE_BYTES
-        return min(self.memory_limit, MAX_TABLE_BYTES)
+        most = MAX_TABLE_BYTES[self.tables]
+        return most if self.memory_limit is None else min(self.memory_limit, most)
 
     @property
     def byte_price(self) -> float:
         return self.mem_cost / 1024
 
-    def plan(self, program: Program, price: float, lower_bound: float, *, proven: bool) -> Plan:
+    def plan(
+        self,
+        program: Program | None,
+        price: float,
+        lower_bound: float,
+        *,
+        proven: bool,
+        algorithm: Algorithm = "itoh-tsujii",
+    ) -> Plan:
         predicted = round(price, _DECIMALS)
         rounded_down = math.floor(max(lower_bound, 0) * 10**_DECIMALS) / 10**_DECIMALS
         return Plan.for_program(
             program,
+            algorithm=algorithm,
             field=self.costs.field,
             backend=self.backend,
             model=self.model,

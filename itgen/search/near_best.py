@@ -8,19 +8,17 @@ from itgen.errors import InputError
 from itgen.model.plan import Plan
 from itgen.observer import SILENT, Observer
 from itgen.search.plans import find_plans
-from itgen.search.request import Request, Result, Tally
+from itgen.search.request import HOPELESS, Request, Result, Tally
 from itgen.search.tablesets import allowed_costs
 
 # The states for each rival, which needs no proof.
 _RIVAL_EFFORT = 10_000
-# A plan predicted this many times dearer than the best will not turn out faster.
-_HOPELESS = 1.35
 # Each rival is ranked this much dearer for every better one of its kind, so that kinds alternate.
 _SAMENESS = 0.02
 
 
-def candidates(request: Request, count: int, observer: Observer = SILENT) -> Result:
-    """The best plan, and then up to `count - 1` near-best ones that differ from it in kind."""
+def chain_candidates(request: Request, count: int, observer: Observer = SILENT) -> Result:
+    """The best chain, and then up to `count - 1` near-best ones that differ from it in kind."""
     if count < 1:
         raise InputError(f"the number of candidates is {count}: it must be at least 1")
     tally = Tally(observer)
@@ -30,13 +28,13 @@ def candidates(request: Request, count: int, observer: Observer = SILENT) -> Res
 
     def value(plan: Plan) -> float:
         extra_bytes = plan.memory_bytes - best.memory_bytes
-        return costs.price(plan.program) + request.byte_price * extra_bytes
+        return costs.price(plan.program or ()) + request.byte_price * extra_bytes
 
     ranked = []
     for kind in (_other_chains, _other_methods, _other_counts) if count > 1 else ():
         rivals = {plan.program: plan for plan in kind(brief, tally) if plan.program != best.program}
         for place, rival in enumerate(sorted(rivals.values(), key=value)):
-            if value(rival) <= _HOPELESS * best.predicted:
+            if value(rival) <= HOPELESS * best.predicted:
                 ranked.append((value(rival) * (1 + _SAMENESS * place), rival))
     ranked.sort(key=lambda entry: entry[0])
     chosen = [rival for _, rival in ranked]
@@ -46,7 +44,7 @@ def candidates(request: Request, count: int, observer: Observer = SILENT) -> Res
         chosen[:0] = find_plans(serial, tally, plain=True)
     for rival in chosen:
         if len(plans) < count and all(rival.program != plan.program for plan in plans):
-            price = costs.price(rival.program)
+            price = costs.price(rival.program or ())
             floor = (best.lower_bound or 0.0) - (value(rival) - price)
             plans.append(request.plan(rival.program, price, floor, proven=False))
     return Result(tuple(plans), tally.stats(best))
