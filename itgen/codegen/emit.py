@@ -52,7 +52,7 @@ def render_c(
         "plan": plan,
         "inline": inline,
         "banner": banner_lines,
-        "description": description(plan, parts, prefix, inline=inline, banner=bool(banner_lines)),
+        "description": description(assembly, inline=inline, banner=bool(banner_lines)),
         "k": assembly.arithmetic,
         "cpu": FAMILIES[backend.family].cpu_check(backend.features),
         "functions": assembly.functions,

@@ -3,9 +3,9 @@
 import re
 import shlex
 import textwrap
-from collections.abc import Sequence
 
 from itgen.algebra.field import Field
+from itgen.codegen.assembly import Assembly
 from itgen.codegen.parts import Part
 from itgen.model.backends import backend_named
 from itgen.model.chain import program_chain
@@ -35,9 +35,8 @@ def is_generated(text: str) -> bool:
     return bool(_GENERATED.match(text))
 
 
-def description(
-    plan: Plan, parts: Sequence[Part], prefix: str, *, inline: bool, banner: bool
-) -> list[str]:
+def description(assembly: Assembly, *, inline: bool, banner: bool) -> list[str]:
+    plan, parts, prefix = assembly.plan, assembly.parts, assembly.prefix
     facts = {"Field": plan.field_description}
     if plan.program:
         facts |= {"Chain": parts[0].summary or _chain(plan.program), "Work": _work(plan.program)}
@@ -51,7 +50,7 @@ def description(
         "Kernels": str(plan.kernels),
         "Predicted": f"{plan.predicted:.1f} {plan.unit} for one inversion",
         "CPU needs": f"{backend_named(plan.backend).needs} (back end {plan.backend})",
-        "Constant-time": _constant_time(plan),
+        "Constant-time": _constant_time(assembly),
     }
     if plan.field.exponents in _STANDARD_DIFFERENCES:
         facts["Standard"] = _STANDARD_DIFFERENCES[plan.field.exponents]
@@ -85,9 +84,12 @@ def _field_option(field: Field) -> str:
     return min(",".join(map(str, field.exponents)), hex(field.polynomial), key=len)
 
 
-def _constant_time(plan: Plan) -> str:
+def _constant_time(assembly: Assembly) -> str:
+    plan = assembly.plan
     leaky = [op.name for op in plan.ops if not op.constant_time]
-    if not plan.inversion_is_constant_time:
+    if not assembly.arithmetic.constant_time:
+        leaky.insert(0, "mul, sqr, inv, div and all else that multiplies")
+    elif not plan.inversion_is_constant_time:
         leaky.insert(0, "inv, div and all else that inverts")
     if not leaky:
         return "yes, every function"
