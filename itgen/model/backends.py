@@ -7,7 +7,7 @@ from itgen.errors import InputError
 
 @dataclass(frozen=True)
 class Backend:
-    """`features` are named as in a target attribute. `family` names the templates' folder."""
+    """`family` names the templates' folder. On x86, `features` make the target attribute."""
 
     name: str
     family: str
@@ -34,16 +34,17 @@ _AVX512 = (
     "gfni",
 )
 _PRODUCTS = ("schoolbook", "pairwise", "karatsuba")
-_X86_SQUARES = ("clmul", "spread")
+_SQUARES = ("clmul", "spread")
 
 # Slowest first: the default is the last that the CPU runs.
 BACKENDS = {
     backend.name: backend
     for backend in (
         Backend("portable", "portable", (), 1, ("pairwise", "karatsuba"), ("spread",)),
-        Backend("pclmul", "x86", _PCLMUL, 2, _PRODUCTS, _X86_SQUARES),
-        Backend("avx2", "x86", _AVX2, 4, _PRODUCTS, _X86_SQUARES),
-        Backend("avx512", "x86", _AVX512, 8, _PRODUCTS, _X86_SQUARES),
+        Backend("pclmul", "x86", _PCLMUL, 2, _PRODUCTS, _SQUARES),
+        Backend("avx2", "x86", _AVX2, 4, _PRODUCTS, _SQUARES),
+        Backend("avx512", "x86", _AVX512, 8, _PRODUCTS, _SQUARES),
+        Backend("pmull", "aarch64", ("pmull",), 2, _PRODUCTS, _SQUARES),
     )
 }
 

@@ -35,7 +35,7 @@ def default_kernels(field: Field, backend: Backend) -> Kernels:
     multiplies_quickly = "clmul" in backend.squares
     reduction: Reduction = "clmul" if multiplies_quickly and len(field.exponents) > 3 else "shifts"
     return Kernels(
-        product="pairwise",
+        product="pairwise" if multiplies_quickly else "karatsuba",
         reduction=reduction,
         square=backend.squares[0],
         square_reduction=reduction,
