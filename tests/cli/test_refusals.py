@@ -22,7 +22,7 @@ CHAIN = "--chain 2:1,3:1,6:3,7:1"
         ("search --field 8 --mem-cost -1", "--mem-cost is -1"),
         ("search --field 8 --effort 0", "--effort is 0"),
         ("search --field 8 --block 17", "block size 17"),
-        ("search --field 8 --backend z80", "'portable'"),
+        ("search --field 8 --backend z80", "portable, pclmul"),
         ("search --field 8 --algorithm guess", "itoh-tsujii"),
         ("search --field 8 --profile haswell", "it has x^127+x^63+1"),
         ("search --field 8 --profile nowhere.json", "No such file"),

@@ -1,5 +1,6 @@
 """Limits, wide plans, the user's own chain, candidates and refusals."""
 
+import dataclasses
 from dataclasses import replace
 from itertools import pairwise
 
@@ -51,11 +52,15 @@ def test_whole_number_costs_do_not_overflow_on_long_steps():
     assert whole.proven_optimal
 
 
-def test_tables_never_pass_a_gibibyte():
-    costs = Costs(field(1025), 100.0, 50.0, {Table(16): (60.0,) * 6})
-    (plan,) = best_plan(request_for(costs, memory_limit=1 << 40)).plans
+@pytest.mark.parametrize(
+    ("degree", "tables", "most"), [(1025, "runtime", 1 << 30), (409, "static", 128 << 20)]
+)
+def test_tables_never_pass_what_can_be_emitted(degree, tables, most):
+    costs = Costs(field(degree), 100.0, 50.0, {Table(16): (60.0,) * 6})
+    request = dataclasses.replace(request_for(costs, memory_limit=1 << 40), tables=tables)
+    (plan,) = best_plan(request).plans
     assert len(held_maps(plan.program)) == 1
-    assert plan.memory_bytes <= 1 << 30 < 2 * plan.memory_bytes
+    assert plan.memory_bytes <= most < 2 * plan.memory_bytes
 
 
 def test_each_frontier_point_is_the_best_plan_for_its_memory():
