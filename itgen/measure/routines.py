@@ -5,7 +5,7 @@ from typing import NamedTuple
 from itgen.algebra.field import Field
 from itgen.model.backends import Backend
 from itgen.model.kernels import Kernels
-from itgen.model.ops import Op
+from itgen.model.ops import Sqrt
 from itgen.model.plan import Plan
 
 
@@ -17,7 +17,6 @@ class Routines(NamedTuple):
 
 
 def routines(field: Field, backend: Backend, kernels: Kernels) -> Routines:
-    ops: tuple[Op, ...] = ()
     plan = Plan.for_program(
         None,
         algorithm="divsteps",
@@ -31,4 +30,4 @@ def routines(field: Field, backend: Backend, kernels: Kernels) -> Routines:
         proven_optimal=False,
         lower_bound=None,
     )
-    return Routines(plan.with_ops(ops), {"divsteps": "inv"})
+    return Routines(plan.with_ops((Sqrt(),)), {"divsteps": "inv", "sqrt": "sqrt"})

@@ -1,13 +1,16 @@
 """The further functions that a plan may ask for, each with the method chosen for it."""
 
 from collections.abc import Iterable
-from typing import ClassVar, NamedTuple
+from contextlib import suppress
+from typing import ClassVar, NamedTuple, Self, get_args
 
 import msgspec
 
+from itgen.algebra import poly
 from itgen.algebra.field import Field
 from itgen.errors import InputError
-from itgen.model.methods import Method
+from itgen.model.methods import Method, method_named
+from itgen.wording import quote
 
 
 class MapShape(NamedTuple):
@@ -37,6 +40,15 @@ class _Op(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="op
         """Apart from any inversion that it calls."""
         return True
 
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """The words that a recipe puts after the name."""
+        return ()
+
+    @classmethod
+    def from_settings(cls, *settings: str) -> Self:
+        return cls()
+
 
 class Batch(_Op, frozen=True, tag="batch"):
     name: ClassVar[str] = "batch"
@@ -46,7 +58,124 @@ class Blinded(_Op, frozen=True, tag="blinded"):
     name: ClassVar[str] = "blinded"
 
 
-Op = Batch | Blinded
+class Trace(_Op, frozen=True, tag="trace"):
+    name: ClassVar[str] = "trace"
+
+
+class _MapOp(_Op, frozen=True):
+    """An op that applies a linear map by `method`, unless that is None."""
+
+    method: Method | None = None
+
+    @property
+    def constant_time(self) -> bool:
+        return self.method is None or self.method.constant_time
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        return (self.method.name,) if self.method else ()
+
+    def _square_shapes(self, field: Field, *names: str) -> tuple[MapShape, ...]:
+        method, bits = self.method, field.degree
+        return tuple(MapShape(name, method, bits, bits) for name in names) if method else ()
+
+
+class Sqrt(_MapOp, frozen=True, tag="sqrt"):
+    """With no method, it splits the even bits from the odd, and multiplies by the root of x."""
+
+    name: ClassVar[str] = "sqrt"
+
+    def shapes(self, field: Field) -> tuple[MapShape, ...]:
+        return self._square_shapes(field, "SQRT")
+
+    @classmethod
+    def from_settings(cls, *settings: str) -> Self:
+        return cls(method_named(settings[0]) if settings else None)
+
+
+class Solver(_MapOp, frozen=True):
+    """Finds a root of r^2 + r = a. Each of the `halvings` halves the even bits that need rows."""
+
+    method: Method
+    halvings: int = 0
+
+    @staticmethod
+    def most_halvings(field: Field) -> int:
+        """These leave one even bit, and so give the paper's halved table."""
+        return (field.degree - 1).bit_length()
+
+    def shapes(self, field: Field) -> tuple[MapShape, ...]:
+        bits, name = field.degree, f"ROOT_{self.method.name.upper()}"
+        if self.halvings:
+            bits, name = bits // 2 - (-bits >> self.halvings), f"{name}_HALVED{self.halvings}"
+        return (MapShape(name, self.method, bits, field.degree),)
+
+    def check(self, field: Field) -> None:
+        if not 0 <= self.halvings <= self.most_halvings(field):
+            raise InputError(f"{self.name} allows 0 to {self.most_halvings(field)} halvings here")
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        return (self.method.name, *[f"halved{self.halvings}"] * bool(self.halvings))
+
+    @classmethod
+    def from_settings(cls, *settings: str) -> Self:
+        halvings = int(settings[1].removeprefix("halved")) if settings[1:] else 0
+        return cls(method_named(settings[0]), halvings)
+
+
+class HalfTrace(Solver, frozen=True, tag="half-trace"):
+    name: ClassVar[str] = "half-trace"
+
+    def check(self, field: Field) -> None:
+        if field.degree % 2 == 0:
+            raise InputError(
+                f"half-trace needs an odd degree, and this field's is {field.degree}: "
+                "use --ops quadratic, which solves r^2 + r = a in any field"
+            )
+        super().check(field)
+
+
+class Quadratic(Solver, frozen=True, tag="quadratic"):
+    name: ClassVar[str] = "quadratic"
+
+
+class Convert(_MapOp, frozen=True, kw_only=True, tag="convert"):
+    """Import from, and export to, the basis of `other`. Equal polynomials need no method."""
+
+    name: ClassVar[str] = "convert"
+    other: Field
+
+    def shapes(self, field: Field) -> tuple[MapShape, ...]:
+        return self._square_shapes(field, "IMPORT", "EXPORT")
+
+    def check(self, field: Field) -> None:
+        if self.other.degree != field.degree:
+            raise InputError(
+                f"--convert has degree {self.other.degree}, but the field has degree "
+                f"{field.degree}: give two polynomials of one degree"
+            )
+        if (self.method is None) != (self.other == field):
+            raise InputError("convert has a method exactly when the two polynomials differ")
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        spellings = ".".join(map(str, self.other.exponents)), hex(self.other.polynomial)
+        return (min(spellings, key=len), *super().settings)
+
+    @classmethod
+    def from_settings(cls, *settings: str) -> Self:
+        if settings[0].startswith("0x"):
+            other = Field.from_exponents(poly.exponents(int(settings[0], 16)))
+        else:
+            other = Field.from_exponents(map(int, settings[0].split(".")))
+        return cls(method_named(settings[1]) if settings[1:] else None, other=other)
+
+
+Op = Batch | Blinded | Sqrt | Trace | HalfTrace | Quadratic | Convert
+
+# In the order that a plan lists them.
+OP_TYPES: dict[str, type[Op]] = {kind.name: kind for kind in get_args(Op)}
 
 
 def held_shapes(ops: Iterable[Op], field: Field) -> list[MapShape]:
@@ -59,11 +188,13 @@ def ops_memory_bytes(ops: Iterable[Op], field: Field) -> int:
 
 def spell_op(op: Op) -> str:
     """For a recipe: one shell word, with no comma or slash."""
-    return op.name
+    return "@".join((op.name, *op.settings))
 
 
 def parse_op(text: str) -> Op:
-    for op in (Batch(), Blinded()):
-        if text == op.name:
+    name, *settings = text.split("@")
+    with suppress(LookupError, ValueError):
+        op = OP_TYPES[name].from_settings(*settings)
+        if spell_op(op) == text:
             return op
-    raise InputError(f"{text[:40]!r} is no op")
+    raise InputError(f"{quote(text)} is no op")

@@ -1,13 +1,23 @@
 """Chooses a method for each further function that was asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import NamedTuple
 
 from itgen.algebra.field import Field
 from itgen.errors import InputError
 from itgen.model.backends import Backend
 from itgen.model.costs import Costs
-from itgen.model.ops import Batch, Blinded, Op
+from itgen.model.methods import Method
+from itgen.model.ops import OP_TYPES, Convert, HalfTrace, Op, Solver, Sqrt, ops_memory_bytes
+from itgen.search.op_costs import OpCosts, candidate_methods
+from itgen.wording import quote
+
+OP_NAMES = tuple(name for name in OP_TYPES if name != Convert.name)
+
+# The ops that one decision settles.
+Choice = tuple[Op, ...]
 
 
 @dataclass(frozen=True)
@@ -20,13 +30,93 @@ class OpsRequest:
     constant_time: bool
 
 
+class _Priced(NamedTuple):
+    size_bytes: int
+    cost: float
+    ops: Choice
+
+
 def check_ops(request: OpsRequest, field: Field) -> None:
     """Refuse what no costs could allow, before anything is measured."""
-    for name in request.names:
-        if name not in ("batch", "blinded", "all"):
-            raise InputError(f"--ops has no {name[:40]!r}: use batch, blinded or all")
+    decisions = _decisions(request, field, candidate_methods(None, None))
+    for op in (op for choices in decisions for op in choices[0]):
+        op.check(field)
+    smallest = [min(ops_memory_bytes(each, field) for each in choices) for choices in decisions]
+    if request.memory_limit is not None and sum(smallest) > request.memory_limit:
+        names = [
+            op.name
+            for choices, size in zip(decisions, smallest, strict=True)
+            for op in choices[0]
+            if size
+        ]
+        raise InputError(
+            f"the tables of {' and '.join(names)} need at least {sum(smallest)} bytes, but "
+            f"--ops-mem allows {request.memory_limit}: use --ops-mem {sum(smallest)} or more"
+        )
 
 
 def choose_ops(request: OpsRequest, costs: Costs, backend: Backend) -> tuple[Op, ...]:
-    check_ops(request, costs.field)
-    return tuple(op for op in (Batch(), Blinded()) if {op.name, "all"} & set(request.names))
+    """The ops whose latencies have the least sum, among those that fit together."""
+    field, prices = costs.field, OpCosts(costs, backend)
+    check_ops(request, field)
+    best = [_Priced(0, 0, ())]
+    for choices in _decisions(request, field, candidate_methods(costs, backend)):
+        options = _unbeaten(
+            _Priced(ops_memory_bytes(ops, field), sum(map(prices.price, ops)), ops)
+            for ops in choices
+        )
+        best = _unbeaten(
+            _Priced(size, so_far.cost + option.cost, so_far.ops + option.ops)
+            for so_far in best
+            for option in options
+            for size in [so_far.size_bytes + option.size_bytes]
+            if request.memory_limit is None or size <= request.memory_limit
+        )
+    return tuple(sorted(best[-1].ops, key=lambda op: list(OP_TYPES).index(op.name)))
+
+
+def _unbeaten(options: Iterable[_Priced]) -> list[_Priced]:
+    """By rising size and falling cost."""
+    kept: list[_Priced] = []
+    for option in sorted(options, key=lambda option: option[:2]):
+        if not kept or option.cost < kept[-1].cost:
+            kept.append(option)
+    return kept
+
+
+def _decisions(request: OpsRequest, field: Field, methods: list[Method]) -> list[list[Choice]]:
+    """The rivals for each decision. The half-trace and the quadratic share a map, and so one."""
+    methods = [method for method in methods if method.constant_time or not request.constant_time]
+    decisions: list[list[Choice]] = []
+    solvers: list[Callable[[Method, int], Op]] = []
+    for kind in _kinds(request.names, field):
+        if issubclass(kind, Solver):
+            solvers.append(kind)
+        elif kind is Sqrt:
+            decisions.append([(Sqrt(method),) for method in (None, *methods)])
+        else:
+            decisions.append([(kind.from_settings(),)])
+    if solvers:
+        # One halving alone saves nothing.
+        halvings = (0, *range(2, Solver.most_halvings(field) + 1))
+        decisions.append(
+            [tuple(kind(m, count) for kind in solvers) for m in methods for count in halvings]
+        )
+    if other := request.convert:
+        rivals: Sequence[Method | None] = [None] if other == field else methods
+        decisions.append([(Convert(method, other=other),) for method in rivals])
+    return decisions
+
+
+def _kinds(names: Sequence[str], field: Field) -> list[type[Op]]:
+    for name in names:
+        if name in (Convert.name, "import", "export"):
+            raise InputError(f"--ops has no {quote(name)}: use --convert F, with the other basis")
+        if name not in (*OP_NAMES, "all"):
+            near = get_close_matches(name[:32], OP_NAMES, n=1)
+            way_out = f"did you mean {near[0]}?" if near else f"use {', '.join(OP_NAMES)} or all"
+            raise InputError(f"--ops has no {quote(name)}: {way_out}")
+    allowed = [name for name in OP_NAMES if field.degree % 2 or name != HalfTrace.name]
+    return [
+        OP_TYPES[name] for name in OP_NAMES if name in names or ("all" in names and name in allowed)
+    ]

@@ -46,6 +46,9 @@ def evaluate(outputs, *inputs):
                 value = words[0] | words[1] << 64
             case Op.CLMUL | Op.SPREAD:
                 value = from_flint(to_flint(words[0]) * to_flint(words[-1]))
+            case Op.UNZIP:
+                digits = f"{operands[0]:0128b}"
+                value = int(digits[::2] + digits[1::2], 2)
         assert not value & ~limb.support, "a bit is set that the circuit counts on being zero"
         values[limb] = value
     return sum(values[limb] << 128 * index for index, limb in enumerate(outputs))

@@ -75,6 +75,8 @@ def _lower_limb(
         case Op.SPREAD, (lane,):
             halves = [make(f"{prefix}_spread({{}}, {shift})", *operands) for shift in (0, 4)]
             return make(f"_mm_unpack{('lo', 'hi')[lane]}_epi8({{}}, {{}})", *halves)
+        case Op.UNZIP, ():
+            return make(f"{prefix}_unzip({{}})", *operands)
     raise NotImplementedError(limb.op)
 
 

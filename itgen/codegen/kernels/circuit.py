@@ -12,6 +12,7 @@ from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 from itgen.algebra import poly
+from itgen.algebra.friendly import unzip
 
 WORD = (1 << 64) - 1
 LIMB = (1 << 128) - 1
@@ -20,7 +21,6 @@ LANES = (WORD, WORD << 64)
 # Rough cycle counts, enough to order XOR trees and to choose between equivalent circuits.
 _CLMUL_LATENCY = 4
 _CLMUL_INTERVAL = 2
-_SPREAD_LATENCY = 4
 
 
 class Op(Enum):
@@ -33,6 +33,10 @@ class Op(Enum):
     PICK = auto()  # detail: a lane of each operand, to make the low and the high word
     CLMUL = auto()  # detail: the lane of each operand to multiply
     SPREAD = auto()  # detail: the lane to square
+    UNZIP = auto()  # the even bits make the low word, and the odd bits the high word
+
+
+_LATENCIES = {Op.SPREAD: 4, Op.UNZIP: 7}
 
 
 @dataclass(eq=False, slots=True)
@@ -143,6 +147,10 @@ class Circuit:
             return self._make(Op.CLMUL, (word.limb,) * 2, (word.lane,) * 2, support)
         return self._make(Op.SPREAD, (word.limb,), (word.lane,), support)
 
+    def unzip(self, limb: Limb) -> Limb:
+        even, odd = unzip(limb.support)
+        return self._make(Op.UNZIP, (limb,), (), even | odd << 64)
+
     def _make(
         self, op: Op, operands: tuple[Limb, ...], detail: tuple[int, ...], support: int
     ) -> Limb:
@@ -162,7 +170,7 @@ class Circuit:
             start = max(start, self._multiplier_free)
             self._multiplier_free = start + _CLMUL_INTERVAL
             return start + _CLMUL_LATENCY
-        return start + (_SPREAD_LATENCY if op is Op.SPREAD else 1)
+        return start + _LATENCIES.get(op, 1)
 
 
 def needed_limbs(outputs: Iterable[Limb]) -> list[Limb]:

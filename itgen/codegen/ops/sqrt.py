@@ -1,0 +1,32 @@
+"""The square root: by splitting the bits, or by a linear map."""
+
+from functools import partial
+
+from itgen.algebra.field import spell
+from itgen.algebra.roots import root_of_x, square_root_map
+from itgen.codegen.kernels.splitting import square_root
+from itgen.codegen.ops.shared import hold, lower, timed_map
+from itgen.codegen.parts import Context, Part, Timed
+from itgen.model.ops import Sqrt
+
+
+def part(op: Sqrt, context: Context) -> Part:
+    field = context.plan.field
+    square_root_part = partial(Part, "Square root", header="ops/sqrt.h.j2")
+    if op.method:
+        held = hold(*op.shapes(field), context, "sqrt(a)", partial(square_root_map, field))
+        return square_root_part(
+            "ops/maps.c.j2",
+            values={"op": op, "maps": {"sqrt": held}},
+            maps=[held],
+            timed={"sqrt": timed_map("sqrt")},
+            summary=f"sqrt by a map ({op.method})",
+        )
+    has_clmul = "clmul" in context.arithmetic.backend.squares
+    circuit = square_root(field, context.plan.kernels.reduction, has_clmul=has_clmul)
+    return square_root_part(
+        "ops/sqrt.c.j2",
+        values={"op": op, "body": lower(circuit, context), "zeta": spell(root_of_x(field))},
+        timed={"sqrt": Timed("{p}_sqrt(x, x);")},
+        summary="sqrt by splitting",
+    )

@@ -1,0 +1,94 @@
+"""What an op costs: measured where the costs have its method, and estimated where not.
+
+Estimates count work, roughly in core cycles, and take their scale from what was measured.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from itgen.algebra.friendly import types_of
+from itgen.model.backends import Backend
+from itgen.model.costs import Costs
+from itgen.model.matrices import Gfni
+from itgen.model.methods import MATRIX_METHODS, Method, runs_on
+from itgen.model.ops import MapShape, Op, Solver, Sqrt
+from itgen.model.table import Table
+
+_BLOCKS = range(1, 9)
+_FIRST_CACHE_BYTES = 32 << 10
+_SECOND_CACHE_BYTES = 512 << 10
+_LINE_WORDS = 8
+# A routine is timed through a call and memory, and a lookup in registers.
+_CALL_WORK = 8
+_MAP_WORK = 15
+_UNZIP_WORK = {True: 8, False: 30}
+
+
+def candidate_methods(costs: Costs | None, backend: Backend | None) -> list[Method]:
+    """Measured ones first, so that they win ties. With no back end, those that all of them run."""
+    tables = [Table(block, layout) for block in _BLOCKS for layout in ("packed", "aligned")]
+    methods = dict.fromkeys([*(costs.tau if costs else ()), *MATRIX_METHODS, *tables])
+    return [m for m in methods if (runs_on(m, backend) if backend else not m.features)]
+
+
+@dataclass(frozen=True)
+class OpCosts:
+    costs: Costs
+    backend: Backend
+
+    def price(self, op: Op) -> float:
+        """The latency of each of its functions, summed."""
+        if op == Sqrt():
+            return self._splitting_root
+        total = sum(map(self._lookup, op.shapes(self.costs.field)))
+        if isinstance(op, Solver) and op.halvings:
+            # The rounds wait for each other, and together split about two elements' worth.
+            splits = op.halvings + self.costs.field.words / 2
+            total += self._scale * (_CALL_WORK + splits * _UNZIP_WORK[self._has_clmul])
+        return total
+
+    @property
+    def _has_clmul(self) -> bool:
+        return "clmul" in self.backend.squares
+
+    @property
+    def _splitting_root(self) -> float:
+        costs = self.costs
+        product = 0 if types_of(costs.field.polynomial) else costs.c_mul / 2
+        return costs.routines.get("sqrt", self._scale * _CALL_WORK + costs.c_sq + product)
+
+    def _lookup(self, shape: MapShape) -> float:
+        scale = self._measured_scales.get(shape.method, self._scale)
+        return scale * self._work(shape.method, shape.input_bits) + self._scale * _CALL_WORK
+
+    @cached_property
+    def _measured_scales(self) -> dict[Method, float]:
+        degree = self.costs.field.degree
+        return {m: tau[0] / self._work(m, degree) for m, tau in self.costs.tau.items()}
+
+    @cached_property
+    def _scale(self) -> float:
+        """The cost of a unit of work. It errs high, so that what was measured is preferred."""
+        field = self.costs.field
+        cached = [
+            scale
+            for method, scale in self._measured_scales.items()
+            if method.size_bytes(field.degree) <= _SECOND_CACHE_BYTES
+        ]
+        product_work = 8 + (1 if self._has_clmul else 25) * field.words**2
+        return max(cached, default=self.costs.c_mul / product_work)
+
+    def _work(self, method: Method, input_bits: int) -> float:
+        field, vector_words = self.costs.field, self.backend.vector_words
+        size = method.size_bytes(input_bits, field.degree)
+        if not isinstance(method, Table):
+            words_a_load = _LINE_WORDS if isinstance(method, Gfni) else min(vector_words, 4)
+            return _MAP_WORK + size / 8 / words_a_load
+        row_words = method.row_words(field.degree)
+        whole, rest = divmod(row_words, vector_words)
+        loads = min(whole + rest.bit_count(), -(-row_words // vector_words) + 1)
+        lines = -(-row_words // _LINE_WORDS)
+        straddles = row_words % _LINE_WORDS and _LINE_WORDS % row_words
+        misses = (size > _FIRST_CACHE_BYTES) / 2 + 3 * (size > _SECOND_CACHE_BYTES)
+        row = 0.6 * loads + (lines + bool(straddles) / 2) * misses + bool(straddles) / 2
+        return _MAP_WORK + len(method.windows(input_bits)) * row
