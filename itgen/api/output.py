@@ -20,7 +20,7 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def emit_c(
-    plan: Plan,
+    plan: Plan | Sequence[Plan],
     folder: str | Path = ".",
     *,
     prefix: str | None = None,
@@ -28,12 +28,15 @@ def emit_c(
     inline: bool = False,
     force: bool = False,
 ) -> list[Path]:
-    """Write PREFIX.h and PREFIX.c in the folder, making it if need be, and return their paths."""
-    from itgen.codegen.emit import render_c
+    """Write PREFIX.h and PREFIX.c in the folder, making it if need be, and return their paths.
 
-    folder = Path(folder)
-    check_c_folder(folder, plan.field, prefix=prefix, force=force)
-    sources = render_c(plan, prefix=prefix, banner=banner, inline=inline)
+    Several plans for one field, each for another back end, give functions that pick at run time.
+    """
+    from itgen.codegen.emit import as_plans, render_c
+
+    folder, plans = Path(folder), as_plans(plan, inline=inline)
+    check_c_folder(folder, plans[0].field, prefix=prefix, force=force)
+    sources = render_c(plans, prefix=prefix, banner=banner, inline=inline)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -11,9 +11,15 @@ from itgen.cli.plan_source import PlanSource
 
 
 @click.command("emit-c", short_help="Write a plan as PREFIX.h and PREFIX.c.")
-@click.argument("plan_file", metavar="[PLAN]", type=options.PATH, required=False)
+@click.argument("plan_files", metavar="[PLAN]...", type=options.PATH, nargs=-1)
 @options.point_option
-@options.recipe_option
+@click.option(
+    "--recipe",
+    "recipes",
+    metavar="TEXT",
+    multiple=True,
+    help="With --field: a plan that a generated file states at its top. Repeatable.",
+)
 @click.option(
     "-o",
     "--output",
@@ -29,9 +35,9 @@ from itgen.cli.plan_source import PlanSource
 @options.plan_options
 @options.cc_option
 def emit_c(
-    plan_file: Path | None,
+    plan_files: tuple[Path, ...],
     point: int | None,
-    recipe: str | None,
+    recipes: tuple[str, ...],
     output: Path,
     prefix: str | None,
     banner: Path | None,
@@ -43,25 +49,34 @@ def emit_c(
 ) -> None:
     """Write the C for PLAN (default: itgen-plan.json), or for --field after a search.
 
+    Several plans for one field, or a list of back ends, give code that picks at run time.
+
     \b
     Examples:
       itgen emit-c
       itgen emit-c itgen-frontier.json --point 3 -o src/gen --prefix b283
       itgen emit-c --field B-283 --profile haswell --mem 64KiB
+      itgen emit-c --field 233 --profile haswell --backend avx2,pclmul,pmull,portable
     """
     from itgen.api.output import check_c_folder
+    from itgen.codegen.dispatch import check_backends
     from itgen.report.plans import summarise_plan
 
-    source = PlanSource.of(plan_file, recipe, plan_values, point)
-    options.refuse_idle_compiler(cc, source.options)
+    sources = PlanSource.for_each_backend(plan_files, recipes, plan_values, point)
+    searches = [source.options for source in sources if source.options]
+    check_backends([search.backend for search in searches if search.backend], inline=inline)
+    options.refuse_idle_compiler(cc, sources[0].options)
     banner_text = read_banner(banner)
-    check_c_folder(output, source.field, prefix=prefix, force=force)
+    check_c_folder(output, sources[0].field, prefix=prefix, force=force)
     with ConsoleObserver() as observer:
-        [plan] = source.plans(cc, observer)
+        plans = [plan for source in sources for plan in source.plans(cc, observer)]
     paths = itgen.emit_c(
-        plan, output, prefix=prefix, banner=banner_text, inline=inline, force=force
+        plans, output, prefix=prefix, banner=banner_text, inline=inline, force=force
     )
     if as_json:
-        print_json({"files": list(map(str, paths)), "plan": plan})
-    else:
-        click.echo(f"{summarise_plan(plan)}\nWrote {' and '.join(map(str, paths))}.")
+        emitted = {"plan": plans[0]} if len(plans) == 1 else {"plans": plans}
+        print_json({"files": list(map(str, paths)), **emitted})
+        return
+    for plan in plans:
+        click.echo(summarise_plan(plan))
+    click.echo(f"Wrote {' and '.join(map(str, paths))}.")

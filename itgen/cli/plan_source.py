@@ -1,6 +1,8 @@
 """Where `emit-c` and `bench` get their plans."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +57,21 @@ class PlanSource:
         if not frontier:
             return cls(None, (itgen.load_plan(path),), frontier, point)
         return cls(None, _pick(itgen.load_frontier(path), point), frontier, point)
+
+    @classmethod
+    def for_each_backend(
+        cls,
+        paths: Sequence[Path],
+        recipes: Sequence[str],
+        values: dict[str, Any],
+        point: int | None,
+    ) -> "list[PlanSource]":
+        """One source for each file, each recipe, or each name in a list given as --backend."""
+        backends = [None] if values["backend"] is None else values["backend"].split(",")
+        return [
+            cls.of(path, recipe, values | {"backend": backend and backend.strip()}, point)
+            for path, recipe, backend in product(paths or [None], recipes or [None], backends)
+        ]
 
     @property
     def field(self) -> "itgen.Field":

@@ -3,6 +3,7 @@
 import re
 import shlex
 import textwrap
+from collections.abc import Sequence
 
 from itgen.algebra.field import Field
 from itgen.codegen.assembly import Assembly
@@ -35,27 +36,47 @@ def is_generated(text: str) -> bool:
     return bool(_GENERATED.match(text))
 
 
-def description(assembly: Assembly, *, inline: bool, banner: bool) -> list[str]:
-    plan, parts, prefix = assembly.plan, assembly.parts, assembly.prefix
-    facts = {"Field": plan.field_description}
-    if plan.program:
-        facts |= {"Chain": parts[0].summary or _chain(plan.program), "Work": _work(plan.program)}
+def description(
+    assemblies: Sequence[Assembly], prefix: str, *, inline: bool, banner: bool
+) -> list[str]:
+    """Several assemblies are the back ends of one file, best first."""
+    plans = [assembly.plan for assembly in assemblies]
+    facts = {"Field": plans[0].field_description}
+    if len(plans) == 1:
+        facts |= _facts(assemblies[0])
     else:
-        facts["Algorithm"] = parts[0].summary or plan.algorithm
+        names = ", ".join(plan.backend for plan in plans)
+        facts["Dispatch"] = f"at run time, to the first that the CPU runs of {names}"
+    facts["Constant-time"] = _constant_time(assemblies)
+    if plans[0].field.exponents in _STANDARD_DIFFERENCES:
+        facts["Standard"] = _STANDARD_DIFFERENCES[plans[0].field.exponents]
+    command = _command(plans, prefix) + " --inline" * inline + " --banner BANNER" * banner
+    lines = [f"{_MARK} {VERSION}. Do not edit: this command makes it again.", "", command, ""]
+    lines += _labelled(facts)
+    for assembly in assemblies if len(plans) > 1 else ():
+        lines += ["", *_labelled({"Back end": assembly.plan.backend} | _facts(assembly))]
+    return lines
+
+
+def _facts(assembly: Assembly) -> dict[str, str]:
+    plan, parts = assembly.plan, assembly.parts
+    if plan.program:
+        facts = {"Chain": parts[0].summary or _chain(plan.program), "Work": _work(plan.program)}
+    else:
+        facts = {"Algorithm": parts[0].summary or plan.algorithm}
     facts["Tables"] = _tables(plan, parts[0])
     if plan.ops:
         summaries = (part.summary or op.name for op, part in zip(plan.ops, parts[1:], strict=True))
         facts["Further"] = f"{'; '.join(summaries)}; with {plan.ops_memory_bytes} bytes of tables"
-    facts |= {
+    return facts | {
         "Kernels": str(plan.kernels),
         "Predicted": f"{plan.predicted:.1f} {plan.unit} for one inversion",
         "CPU needs": f"{backend_named(plan.backend).needs} (back end {plan.backend})",
-        "Constant-time": _constant_time(assembly),
     }
-    if plan.field.exponents in _STANDARD_DIFFERENCES:
-        facts["Standard"] = _STANDARD_DIFFERENCES[plan.field.exponents]
-    command = _command(plan, prefix) + " --inline" * inline + " --banner BANNER" * banner
-    lines = [f"{_MARK} {VERSION}. Do not edit: this command makes it again.", "", command, ""]
+
+
+def _labelled(facts: dict[str, str]) -> list[str]:
+    lines = []
     for label, text in facts.items():
         heading = f"{label}:".ljust(_LABEL_WIDTH)
         lines += textwrap.wrap(
@@ -74,9 +95,12 @@ def comment_lines(text: str) -> list[str]:
     return lines
 
 
-def _command(plan: Plan, prefix: str) -> str:
-    text = recipe(plan)
-    source = ["--field", _field_option(plan.field), "--recipe", text] if text else ["PLAN"]
+def _command(plans: Sequence[Plan], prefix: str) -> str:
+    recipes = [text for text in map(recipe, plans) if text]
+    source = ["--field", _field_option(plans[0].field)]
+    source += [word for text in recipes for word in ("--recipe", text)]
+    if len(recipes) < len(plans):
+        source = ["PLAN"] * len(plans)
     return shlex.join(["itgen", "emit-c", *source, "--prefix", prefix])
 
 
@@ -84,12 +108,12 @@ def _field_option(field: Field) -> str:
     return min(",".join(map(str, field.exponents)), hex(field.polynomial), key=len)
 
 
-def _constant_time(assembly: Assembly) -> str:
-    plan = assembly.plan
-    leaky = [op.name for op in plan.ops if not op.constant_time]
-    if not assembly.arithmetic.constant_time:
+def _constant_time(assemblies: Sequence[Assembly]) -> str:
+    ops = (op for assembly in assemblies for op in assembly.plan.ops)
+    leaky = list(dict.fromkeys(op.name for op in ops if not op.constant_time))
+    if not all(assembly.arithmetic.constant_time for assembly in assemblies):
         leaky.insert(0, "mul, sqr, inv, div and all else that multiplies")
-    elif not plan.inversion_is_constant_time:
+    elif not all(assembly.plan.inversion_is_constant_time for assembly in assemblies):
         leaky.insert(0, "inv, div and all else that inverts")
     if not leaky:
         return "yes, every function"

@@ -50,6 +50,8 @@ BACKENDS = {
 
 
 def backend_named(name: str) -> Backend:
+    if "," in name:
+        raise InputError("a plan is for one back end: only emit-c takes a list, for dispatch")
     if name not in BACKENDS:
         raise InputError(f"unknown back end {name!r}: use one of {', '.join(BACKENDS)}")
     return BACKENDS[name]
