@@ -1,0 +1,99 @@
+"""The call that builds C and checks it."""
+
+import glob
+import re
+import shlex
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from itgen.codegen.emit import check_prefix, render_c
+from itgen.errors import InputError
+from itgen.measure.compiler import find_compiler
+from itgen.measure.verify.build import Build, find_runner, split_option
+from itgen.measure.verify.outcome import Check as Check
+from itgen.measure.verify.outcome import Verification as Verification
+from itgen.measure.verify.run import run_checks
+from itgen.model.plan import Plan
+from itgen.observer import SILENT, Observer
+
+_COMMAND = re.compile(r"^ \* itgen emit-c (--field \S+ --recipe \S+) --prefix ", re.MULTILINE)
+
+
+def verify_plan(
+    plan: Plan,
+    *,
+    source: str | Path | None = None,
+    prefix: str | None = None,
+    banner: str = "",
+    inline: bool = False,
+    cc: str | None = None,
+    cflags: str | None = None,
+    runner: str | None = None,
+    allow_unchecked: bool = False,
+    observer: Observer = SILENT,
+) -> Verification:
+    """Build the plan's C, or PREFIX.h and PREFIX.c in the folder `source`, and check it.
+
+    A fault in the code raises nothing: see the result's `ok` and `checks`.
+    """
+    prefix = f"gf{plan.field.degree}" if prefix is None else prefix
+    check_prefix(prefix)
+    compiler = find_compiler(cc)
+    flags, runner_command = split_option("--cflags", cflags), find_runner(runner)
+    with TemporaryDirectory(prefix="itgen-") as scratch:
+        folder = Path(scratch)
+        if source is None:
+            subject = f"{prefix}.h and {prefix}.c as the plan emits them"
+            emitted = render_c(plan, prefix=prefix, banner=banner, inline=inline)
+            for name, text in emitted.files.items():
+                (folder / name).write_text(text, encoding="utf-8")
+        else:
+            subject = f"{prefix}.h and {prefix}.c in {source}"
+            if not _is_as_emitted(plan, prefix, read_sources(Path(source), prefix)):
+                subject += ", which differ from what the plan emits"
+                observer.notice(
+                    "these files differ from what the plan emits, so any function or table that "
+                    "the plan lacks goes unchecked"
+                )
+        location = folder if source is None else Path(source).absolute()
+        build = Build(plan, prefix, location, folder, compiler, flags, runner_command)
+        checks = tuple(run_checks(build, observer))
+    built_by = " ".join([compiler.identity, *build.all_flags])
+    return Verification(subject, built_by, checks, allow_unchecked)
+
+
+def stated_recipe(folder: Path, prefix: str | None) -> tuple[str, str, str] | None:
+    """The field, recipe and prefix at the top of the folder's one generated header, if any."""
+    found = []
+    for path in folder.glob(f"{glob.escape(prefix) if prefix else '*'}.h"):
+        with suppress(OSError, ValueError):
+            if match := _COMMAND.search(path.read_text(encoding="utf-8-sig")):
+                _, field, _, recipe = shlex.split(match[1])
+                found.append((field, recipe, path.stem))
+    return found[0] if len(found) == 1 else None
+
+
+def read_sources(folder: Path, prefix: str) -> list[str]:
+    """The header and the source."""
+    try:
+        paths = (folder / f"{prefix}.{suffix}" for suffix in "hc")
+        return [path.read_text(encoding="utf-8-sig", errors="replace") for path in paths]
+    except OSError as error:
+        others = sorted({path.stem for path in folder.glob("*.c")} - {prefix})
+        hint = f", and --prefix their name, such as {others[0]}" if others else ""
+        raise InputError(
+            f"cannot read {error.filename}: {error.strerror}.\n"
+            f"--source takes the folder that holds the two files{hint}."
+        ) from None
+
+
+def _is_as_emitted(plan: Plan, prefix: str, texts: list[str]) -> bool:
+    """Apart from comments and layout."""
+
+    def code(text: str) -> str:
+        return "".join(re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL).split())
+
+    found = list(map(code, texts))
+    emitted = render_c(plan, prefix=prefix, inline="static inline" in texts[0])
+    return found == [code(emitted.header), code(emitted.source)]

@@ -1,0 +1,118 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import itgen
+from itgen.cli import options
+from itgen.cli.console import ConsoleObserver, print_json
+from itgen.cli.paths import PLAN_FILE, read_banner
+from itgen.cli.plan_source import PlanSource
+from itgen.errors import InputError
+
+if TYPE_CHECKING:
+    from itgen.api.verifying import Verification
+
+# Loading refuses such a plan as bad input, but here it is the very fault that was looked for.
+_WRONG_EXPONENT = "the program does not compute"
+
+
+@click.command(short_help="Build the emitted code, and check its results and its secrecy.")
+@click.argument("plan_file", metavar="[PLAN]", type=options.PATH, required=False)
+@click.option(
+    "--source", type=options.PATH, metavar="DIR", help="Check the files that are in this folder."
+)
+@options.cc_option
+@click.option("--cflags", metavar="FLAGS", help="The flags that you build with. [default: -O2]")
+@click.option("--runner", metavar="COMMAND", help="Runs another CPU's code, as qemu-aarch64 does.")
+@click.option("--allow-unchecked", is_flag=True, help="Do not fail for a check that cannot run.")
+@options.json_option
+@options.point_option
+@options.recipe_option
+@click.option(
+    "-o", "--output", type=options.PATH, metavar="DIR", help="Write the C here if it passes."
+)
+@options.c_options
+@options.force_option
+@options.plan_options
+def verify(
+    plan_file: Path | None,
+    source: Path | None,
+    cc: str | None,
+    cflags: str | None,
+    runner: str | None,
+    allow_unchecked: bool,
+    as_json: bool,
+    point: int | None,
+    recipe: str | None,
+    output: Path | None,
+    prefix: str | None,
+    banner: Path | None,
+    inline: bool,
+    force: bool,
+    **plan_values: Any,
+) -> None:
+    """Build the C of PLAN (default: itgen-plan.json) and check it. Exits with 1 on any fault.
+
+    With --source and no plan at all, the plan is the one that the files state at their top.
+
+    \b
+    Examples:
+      itgen verify
+      itgen verify plan.json --source src/gen --prefix b283 --cc clang --cflags "-O3 -flto"
+      itgen verify plan.json --cc aarch64-linux-gnu-gcc --runner qemu-aarch64
+    """
+    from itgen.api.output import check_c_folder
+    from itgen.api.verifying import Check, Verification, read_sources, stated_recipe, verify_plan
+
+    if source and output:
+        raise click.UsageError(
+            "--source checks files that exist, and -o writes new ones: give one."
+        )
+    has_no_plan = point is None and not (
+        plan_file or recipe or options.given_flags(plan_values) or PLAN_FILE.exists()
+    )
+    try:
+        if source and has_no_plan and (stated := stated_recipe(source, prefix)):
+            field, recipe, prefix = stated
+            plan = itgen.plan_from_recipe(itgen.parse_field(field), recipe)
+            plans = PlanSource(None, (plan,), False, None)
+        else:
+            plans = PlanSource.of(plan_file, recipe, plan_values, point)
+    except InputError as error:
+        if _WRONG_EXPONENT not in str(error):
+            raise
+        check = Check("program", "failed", "nothing was built", (str(error).partition("\n")[0],))
+        return _finish(Verification("none", "", (check,), allow_unchecked), as_json)
+    shape: dict[str, Any] = {"prefix": prefix, "banner": read_banner(banner), "inline": inline}
+    if source:
+        read_sources(source, prefix or f"gf{plans.field.degree}")
+    if output:
+        check_c_folder(output, plans.field, prefix=prefix, force=force)
+    with ConsoleObserver() as observer:
+        # Profiling runs what it builds, so it cannot use the compiler of another CPU.
+        [plan] = plans.plans(None if runner else cc, observer)
+        verification = verify_plan(
+            plan,
+            source=source,
+            cc=cc,
+            cflags=cflags,
+            runner=runner,
+            allow_unchecked=allow_unchecked,
+            observer=observer,
+            **shape,
+        )
+    if output and verification.ok:
+        itgen.emit_c(plan, output, force=force, **shape)
+    _finish(verification, as_json)
+
+
+def _finish(verification: "Verification", as_json: bool) -> None:
+    from itgen.report.verification import describe_verification, record
+
+    if as_json:
+        print_json(record(verification))
+    else:
+        click.echo(describe_verification(verification))
+    if not verification.ok:
+        click.get_current_context().exit(1)

@@ -1,0 +1,106 @@
+"""Compiles the code under test once, and links it with each harness."""
+
+import shlex
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from itgen.codegen.render import render
+from itgen.errors import InputError, RunError
+from itgen.measure.compiler import BUILD_SECONDS, Compiler
+from itgen.measure.process import Job, run_jobs
+from itgen.measure.verify.functions import CONTROLS, Function, promised_functions
+from itgen.model.plan import Plan
+
+RUN_SECONDS = 600
+# Line numbers for reports, in a form that every valgrind reads. They change no instruction.
+_LINE_NUMBERS = ("-gdwarf-4", "-g1")
+
+
+def split_option(option: str, text: str | None) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(text or ""))
+    except ValueError as error:
+        raise InputError(f"cannot read {option} {text!r}: {str(error).lower()}") from None
+
+
+def find_runner(text: str | None) -> tuple[str, ...]:
+    runner = split_option("--runner", text)
+    if runner and not shutil.which(runner[0]):
+        raise InputError(f"the runner {runner[0]!r} was not found: install it, or give its path")
+    return runner
+
+
+@dataclass
+class Build:
+    """PREFIX.h and PREFIX.c lie in `source`, which is only read. All else goes in `folder`."""
+
+    plan: Plan
+    prefix: str
+    source: Path
+    folder: Path
+    compiler: Compiler
+    flags: tuple[str, ...] = ()
+    runner: tuple[str, ...] = ()
+    _objects: dict[str, Path] = field(default_factory=dict)
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        return promised_functions(self.plan)
+
+    @property
+    def secret_functions(self) -> list[Function]:
+        """What a leak check runs: the controls, and all that is said to be constant-time."""
+        controls = [Function(name) for name in CONTROLS]
+        return controls + [function for function in self.functions if function.constant_time]
+
+    @property
+    def all_flags(self) -> tuple[str, ...]:
+        has_level = any(word.startswith("-O") for word in (*self.compiler.command, *self.flags))
+        return self.flags if has_level else ("-O2", *self.flags)
+
+    def library(self) -> list[Path]:
+        """The code under test as its own unit, and the unit that calls it through its header."""
+        if "library" not in self._objects:
+            self._compile("library", self.source / f"{self.prefix}.c")
+        return [self._objects["library"], self.harness("calls", functions=self.functions)]
+
+    def harness(self, name: str, **values: object) -> Path:
+        if name not in self._objects:
+            path = self.folder / f"verify-{name}.c"
+            path.write_text(render(f"verify/{name}.c.j2", self.prefix, **values), encoding="utf-8")
+            # The user's warnings are for the code under test.
+            self._compile(name, path, "-w", "-iquote", str(self.source))
+        return self._objects[name]
+
+    def link(self, name: str, objects: Sequence[Path], *, for_runner: bool = False) -> Path:
+        program = self.folder / name
+        arguments = (*map(str, objects), "-o", str(program))
+        if for_runner and self.runner:
+            # An emulator then needs none of its target's libraries. Sanitizers refuse this.
+            try:
+                self.cc(*arguments, "-static")
+                return program
+            except RunError:
+                pass
+        self.cc(*arguments)
+        return program
+
+    def run(self, program: Path, *arguments: object, under: Sequence[str] | None = None) -> str:
+        command = (*(self.runner if under is None else under), program, *arguments)
+        return run_tool("the test program", *command)
+
+    def cc(self, *arguments: str) -> str:
+        command = (*self.compiler.command, *self.all_flags, *arguments)
+        return run_jobs([Job(command, "the compiler", "", BUILD_SECONDS)])[0]
+
+    def _compile(self, name: str, path: Path, *flags: str) -> None:
+        output = self.folder / f"{name}.o"
+        self.cc(*flags, *_LINE_NUMBERS, "-c", str(path), "-o", str(output))
+        self._objects[name] = output
+
+
+def run_tool(label: str, *command: object) -> str:
+    return run_jobs([Job(tuple(map(str, command)), label, "", RUN_SECONDS)])[0]

@@ -1,0 +1,43 @@
+"""What the three leak checks share."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from itgen.measure.verify.build import Build
+from itgen.measure.verify.functions import CONTROLS
+from itgen.measure.verify.outcome import CannotCheck, Check
+from itgen.wording import counted
+
+
+def build_leak_program(build: Build) -> Path:
+    """Linked dynamically, so that valgrind can replace malloc, and memcpy keeps its name."""
+    main = build.harness("leaks", functions=build.secret_functions)
+    return build.link("leaks", [main, *build.library()])
+
+
+def judge_leaks(
+    name: str,
+    build: Build,
+    leaks: Mapping[str, Sequence[str]],
+    claim: str,
+    controls: Sequence[str] = CONTROLS,
+) -> Check:
+    """`leaks` holds what was found in each function that ran. The controls must have leaked."""
+    secret = [function.name for function in build.functions if function.constant_time]
+    faults = [
+        f"{build.prefix}_{function}: {leak}"
+        for function in secret
+        for leak in dict.fromkeys(leaks.get(function, ()))
+    ]
+    if faults:
+        return Check.of(
+            name, f"{counted(len(secret), 'function')} said to be constant-time", faults
+        )
+    if missed := [control for control in controls if not leaks.get(control)]:
+        raise CannotCheck(f"it missed the leak planted in {missed[0]}, so it proves nothing here")
+    if skipped := [function for function in secret if function not in leaks]:
+        raise CannotCheck(f"the test program never reached {build.prefix}_{skipped[0]}")
+    detail = f"{claim} in {counted(len(secret), 'function')}; each planted leak was caught"
+    if others := [function.name for function in build.functions if not function.constant_time]:
+        detail += f"; not constant-time, so left out: {', '.join(others)}"
+    return Check(name, "passed", detail)

@@ -1,0 +1,47 @@
+"""Looks for a secret in a branch or an address, with valgrind's tracking of undefined bits."""
+
+import re
+import shutil
+
+from itgen.errors import RunError
+from itgen.measure.verify.build import Build
+from itgen.measure.verify.leaks import build_leak_program, judge_leaks
+from itgen.measure.verify.outcome import CannotCheck, Check, cause_of
+
+_OPTIONS = (
+    "--command-line-only=yes",
+    "--tool=memcheck",
+    "--quiet",
+    "--log-fd=1",
+    "--error-limit=no",
+    "--leak-check=no",
+    # Fresh memory then has a known value and yet counts as undefined: see leaks.c.j2.
+    "--malloc-fill=0",
+)
+_ERROR = re.compile(r"^==\d+== (\S.*)\n==\d+== +at 0x\w+: (.*)", re.MULTILINE)
+_KINDS = {
+    "Conditional jump": "a branch depends on a secret",
+    "Use of uninitialised": "an address depends on a secret",
+}
+
+
+def check_under_valgrind(build: Build) -> Check:
+    valgrind = shutil.which("valgrind")
+    if valgrind is None:
+        raise CannotCheck("valgrind is not installed")
+    try:
+        output = build.run(build_leak_program(build), under=(valgrind, *_OPTIONS))
+    except RunError as error:
+        raise CannotCheck(
+            f"under valgrind, {cause_of(error)}; it runs no AVX-512, GFNI or sanitizer"
+        ) from None
+    sections = re.split(r"^@ (\w+)\n", output, flags=re.MULTILINE)
+    leaks = {
+        name: [f"{_kind(message)}, in {place}" for message, place in _ERROR.findall(text)]
+        for name, text in zip(sections[1::2], sections[2::2], strict=True)
+    }
+    return judge_leaks("valgrind", build, leaks, "no secret in a branch or an address")
+
+
+def _kind(message: str) -> str:
+    return next((kind for start, kind in _KINDS.items() if message.startswith(start)), message)

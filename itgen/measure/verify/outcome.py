@@ -1,0 +1,50 @@
+"""What each check found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Status = Literal["passed", "failed", "unchecked", "not-applicable"]
+
+_FAULTS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Check:
+    """`detail` says what was covered, or why nothing was. `unchecked` means it could not run."""
+
+    name: str
+    status: Status
+    detail: str
+    faults: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, name: str, detail: str, faults: list[str]) -> "Check":
+        if len(faults) > _FAULTS_SHOWN:
+            faults = [*faults[:_FAULTS_SHOWN], f"and {len(faults) - _FAULTS_SHOWN} more"]
+        return cls(name, "failed" if faults else "passed", detail, tuple(faults))
+
+
+@dataclass(frozen=True)
+class Verification:
+    """`subject` says which code was built, and `compiler` how."""
+
+    subject: str
+    compiler: str
+    checks: tuple[Check, ...]
+    allow_unchecked: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return not self.having("failed") and (self.allow_unchecked or not self.having("unchecked"))
+
+    def having(self, status: Status) -> list[Check]:
+        return [check for check in self.checks if check.status == status]
+
+
+class CannotCheck(Exception):
+    """A check could not run. The message gives the cause and the way out."""
+
+
+def cause_of(error: Exception) -> str:
+    """A failed job's message without its remedy."""
+    return str(error).partition("\n")[0].rstrip(".")

@@ -1,0 +1,131 @@
+"""Checks every function's answers against its definition."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from itgen.measure.verify.build import Build
+from itgen.measure.verify.calls import Answer, Call, Sharing, make_calls
+from itgen.measure.verify.cases import Cases
+from itgen.measure.verify.outcome import Check
+from itgen.measure.verify.reference import Reference, combine
+from itgen.model.ops import Convert
+from itgen.wording import counted
+
+_DIGITS_SHOWN = 40
+_SHARING_WORDS = {
+    Sharing.RESULT_IS_A: " in place",
+    Sharing.RESULT_IS_B: " in place of its second operand",
+    Sharing.B_IS_A: " with one array as both operands",
+}
+
+
+def check_functions(build: Build, program: Path, reference: Reference) -> Check:
+    names = [function.name for function in build.functions]
+    cases, judge = Cases(reference), Judge(reference)
+    faults, total = [], 0
+    for function in build.functions:
+        calls = list(cases.of(function))
+        answers = make_calls(build, program, names, calls)
+        total += len(answers)
+        if function.name == "import":
+            [other] = [op.other for op in build.plan.ops if isinstance(op, Convert)]
+            pairs = zip(calls, answers, strict=False)
+            root = next((answer.result for call, answer in pairs if call.operands == (2,)), 0)
+            judge.learn_root(root, other.exponents)
+        for call, answer in zip(calls, answers, strict=False):
+            if answer.mishap or not judge.accepts(call, answer):
+                faults.append(f"{build.prefix}_{_describe(call, answer)}")
+                break
+    detail = f"{counted(total, 'call')} of {', '.join(names)}"
+    return Check.of("functions", detail, faults)
+
+
+class Judge:
+    """Knows what each function must give. Where only one value has a property, it tests that."""
+
+    def __init__(self, reference: Reference) -> None:
+        self._field = reference
+        self._imports: list[int] = []
+
+    def learn_root(self, candidate: int, exponents: Sequence[int]) -> None:
+        """Any root of the other polynomial gives all, so the code's own may serve once proven."""
+        field = self._field
+        powers = field.powers(min(field.conjugates(candidate & field.mask)), field.degree + 1)
+        if combine(powers, sum(1 << exponent for exponent in exponents)) == 0:
+            self._imports = powers
+
+    def accepts(self, call: Call, answer: Answer) -> bool:
+        field, name, r = self._field, call.function.name, answer.result
+        if call.function.is_batch:
+            operands, results = (self._unpack(each, call.count) for each in (call.operands[0], r))
+            return results == [field.inv(a & field.mask) for a in operands]
+        if "bytes" in name:
+            return self._accepts_encoding(name, call.operands[0], answer)
+        a, b = (operand & field.mask for operand in (*call.operands, 0)[:2])
+        if r > field.mask:
+            return False
+        match name:
+            case "add":
+                return r == a ^ b
+            case "mul":
+                return r == field.mul(a, b)
+            case "sqr":
+                return r == field.sqr(a)
+            case "inv" | "inv_blinded":
+                return r == field.inv(a)
+            case "div":
+                return r == field.mul(a, field.inv(b))
+            case "is_zero" | "equal":
+                return answer.returned == (a == b)
+            case "sqrt":
+                return field.sqr(r) == a
+            case "trace":
+                return answer.returned == field.trace(a)
+            case "half_trace":
+                # Of the two roots, the sum of (m + 1) / 2 conjugates is the one with this trace.
+                trace = field.trace(a)
+                is_root = field.sqr(r) ^ r == a ^ trace
+                return is_root and field.trace(r) == trace * (field.degree + 1) // 2 % 2
+            case "solve_quadratic" if field.trace(a):
+                return r == 0 and answer.returned != 0
+            case "solve_quadratic":
+                return field.sqr(r) ^ r == a and r & 1 == 0 and answer.returned == 0
+            case "import":
+                return bool(self._imports) and r == combine(self._imports, a)
+            case "export":
+                return bool(self._imports) and combine(self._imports, r) == a
+        raise NotImplementedError(f"no definition of {name}")
+
+    def _accepts_encoding(self, name: str, operand: int, answer: Answer) -> bool:
+        mask = self._field.mask
+
+        def in_order(value: int) -> int:
+            encoded = value.to_bytes(-(-self._field.degree // 8), "little")
+            return value if name.endswith("_le") else int.from_bytes(encoded, "big")
+
+        if name.startswith("to_"):
+            return in_order(answer.result) == operand & mask
+        value = in_order(operand)
+        return answer.result == value & mask and (answer.returned != 0) == (value > mask)
+
+    def _unpack(self, packed: int, count: int) -> list[int]:
+        size = -(-self._field.degree // 64) * 8
+        data = packed.to_bytes(size * count, "little")
+        return [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+
+
+def _describe(call: Call, answer: Answer) -> str:
+    function = call.function
+    operands = f"n = {call.count}" if function.is_batch else ", ".join(map(short, call.operands))
+    sharing = "".join(words for flag, words in _SHARING_WORDS.items() if flag in call.sharing)
+    values = [short(answer.result)] * bool(function.result)
+    values += [f"return value {answer.returned}"] * function.returns
+    outcome = answer.mishap or f"is wrong: it gave {' and '.join(values)}"
+    return f"{function.name}({operands}){sharing} {outcome}"
+
+
+def short(value: int) -> str:
+    if value > 255 and value.bit_count() == 1:
+        return f"x^{value.bit_length() - 1}"
+    text, half = hex(value), _DIGITS_SHOWN // 2
+    return text if len(text) <= _DIGITS_SHOWN else f"{text[:half]}...{text[-half:]}"

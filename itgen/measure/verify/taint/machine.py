@@ -1,0 +1,151 @@
+"""What the architectures share: the walk itself, flags, and calls into the C library."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
+
+from itgen.measure.verify.taint.listing import Listing
+from itgen.measure.verify.taint.memory import (
+    SECRET,
+    UNKNOWN,
+    CannotFollow,
+    Leak,
+    Memory,
+    Place,
+    mixed,
+    public,
+    signed,
+)
+
+# Does one instruction's work, and returns where to go if that is not the next instruction.
+Step = Callable[[], int | None]
+
+WORD = (1 << 64) - 1
+_STACK_BYTES = 1 << 20
+_MOST_STEPS = 200_000_000
+_RETURN_ADDRESS = 1 << 62
+_LIBRARY_CALL = re.compile(r"<(\w+)@(?:plt|GLIBC[\w.]*|Base)>")
+
+
+class Flags(NamedTuple):
+    """`borrow` is set by a comparison whose first operand is the lower."""
+
+    zero: int
+    negative: int
+    borrow: int
+    overflow: int
+
+    @classmethod
+    def of(cls, result: int, bits: int, borrow: int = 0, overflow: int = 0) -> "Flags":
+        if result < 0:
+            return cls(result, result, result, result)
+        return cls(int(result == 0), result >> bits - 1, borrow, overflow)
+
+    def test(self, relation: str, negate: bool) -> int:
+        zero, negative, borrow, overflow = self
+        less = min(negative, overflow) if min(negative, overflow) < 0 else negative ^ overflow
+        terms = {
+            "zero": (zero,),
+            "negative": (negative,),
+            "overflow": (overflow,),
+            "below": (borrow,),
+            "below or equal": (borrow, zero),
+            "less": (less,),
+            "less or equal": (less, zero),
+        }[relation]
+        return min(terms) if min(terms) < 0 else max(terms) ^ negate
+
+
+def add(a: int, b: int, bits: int, sign: int = 1, carry: int = 0) -> tuple[int, Flags]:
+    """a + sign * (b + carry). The flags' `borrow` is the carry out of an addition."""
+    if min(a, b, carry) < 0:
+        return mixed(a, b, carry), Flags.of(mixed(a, b, carry), bits)
+    exact = a + sign * (b + carry)
+    result = exact % (1 << bits)
+    overflow = signed(a, bits) + sign * (signed(b, bits) + carry) != signed(result, bits)
+    return result, Flags.of(result, bits, int(exact != result), int(overflow))
+
+
+def computed(operation: Callable[..., int], bits: int, *values: int) -> int:
+    return mixed(*values) if min(values) < 0 else operation(*values) % (1 << bits)
+
+
+class Machine(ABC):
+    objdump_options: ClassVar[tuple[str, ...]] = ()
+    register_bytes: ClassVar[int] = 4096
+
+    def __init__(self, listing: Listing, table_bytes: int) -> None:
+        self.listing = listing
+        self.memory = memory = Memory()
+        memory.allocate(max(each.address + each.size for each in listing.segments), UNKNOWN)
+        for segment in listing.segments:
+            memory.load(segment.address, segment.constants)
+        # init is not walked: this is what it leaves, and no operand has a part in it.
+        tables = memory.allocate(table_bytes, UNKNOWN)
+        for name, address in listing.objects.items():
+            if re.search(r"_table_memory\b", name):
+                memory.write(Place(address, 8), tables)
+        self.registers = memory.allocate(self.register_bytes, UNKNOWN)
+        self._stack = Place(memory.allocate(_STACK_BYTES, UNKNOWN), _STACK_BYTES)
+        self.flags = Flags.of(UNKNOWN, 0)
+        self._steps: dict[int, tuple[Step, int]] = {}
+
+    @abstractmethod
+    def decode(self, text: str, following: int) -> Step: ...
+
+    @abstractmethod
+    def argument(self, index: int) -> Place: ...
+
+    @abstractmethod
+    def enter(self, stack_top: int, return_address: int) -> None: ...
+
+    @abstractmethod
+    def leave_library(self, result: int) -> None:
+        """Set the result, and spoil the registers that a callee need not keep."""
+
+    def call(self, function: str, arguments: Sequence[int]) -> None:
+        """Walk one call. Raises Leak or CannotFollow, with the place."""
+        if function not in self.listing.functions:
+            raise CannotFollow("the program has no symbols")
+        self.memory.write(Place(self.registers, self.register_bytes), UNKNOWN)
+        self.memory.write(self._stack, UNKNOWN)
+        for index, value in enumerate(arguments):
+            self.memory.write(self.argument(index), value)
+        self.enter(sum(self._stack), _RETURN_ADDRESS)
+        address, steps = self.listing.functions[function], self._steps
+        try:
+            for _ in range(_MOST_STEPS):
+                if address not in steps:
+                    text, following = self.listing.line(address)
+                    steps[address] = self.decode(text, following), following
+                step, following = steps[address]
+                address = step() or following
+                if address == _RETURN_ADDRESS:
+                    return
+            raise CannotFollow("it runs too long")
+        except (Leak, CannotFollow) as error:
+            raise type(error)(f"{error}, at {self.listing.describe(address)}") from None
+
+    def library_function(self, text: str) -> Callable[[], None] | None:
+        """The work of the C library function that an instruction names, if it names one."""
+        match = _LIBRARY_CALL.search(text)
+        if match is None:
+            return None
+        name = match[1].removeprefix("__").removesuffix("_chk")
+        if name not in ("memcpy", "memmove", "memset"):
+            raise CannotFollow(f"it calls {match[1]}, which the analysis does not know")
+
+        def work() -> None:
+            memory = self.memory
+            to, source, size = (memory.read(self.argument(index)) for index in range(3))
+            place = memory.at(to, public(size, "a length"))
+            if name == "memset":
+                byte = memory.read(Place(self.argument(1).start, 1))
+                memory.write(place, byte if byte < 0 else int.from_bytes(bytes([byte]) * size))
+            else:
+                memory.copy(to, *memory.at(source, size))
+            self.flags = Flags.of(SECRET, 0)
+            self.leave_library(to)
+
+        return work

@@ -1,0 +1,50 @@
+"""Times each function on zero and on random operands, interleaved, and compares the two."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from itgen.measure.verify.build import Build
+from itgen.measure.verify.leaks import judge_leaks
+from itgen.measure.verify.outcome import Check
+
+SAMPLES = 10_000
+# Welch's t. Chance all but never reaches this, and a burst of noise does not do so every round.
+THRESHOLD = 10
+_ROUNDS = 3
+# Interrupts give a long tail, which would drown a small difference.
+_KEPT_PERCENTILES = (50, 90, 99)
+# A load from a small, cached table takes the same time at any address.
+_CONTROL = "control_branch"
+
+
+def check_timing(build: Build) -> Check:
+    program = build.link("timing", [build.harness("timing"), *build.library()])
+    names = [function.name for function in build.functions if function.constant_time]
+    leaks = {name: _differences(build, program, name) for name in (_CONTROL, *names)}
+    claim = f"zero and random operands take the same time (|t| < {THRESHOLD})"
+    return judge_leaks("timing", build, leaks, claim, [_CONTROL])
+
+
+def _differences(build: Build, program: Path, name: str) -> list[str]:
+    path, scores = build.folder / "times", []
+    for seed in range(1, _ROUNDS + 1):
+        build.run(program, name, SAMPLES, seed, path)
+        samples = np.fromfile(path, dtype=np.uint64).reshape(-1, 2)
+        scores.append(largest_t(samples[:, 0] == 1, samples[:, 1].astype(np.float64)))
+        if scores[-1] < THRESHOLD:
+            return []
+    return [f"its time depends on its operands (|t| >= {min(scores):.0f} in {_ROUNDS} rounds)"]
+
+
+def largest_t(is_random: NDArray[np.bool_], times: NDArray[np.float64]) -> float:
+    """The largest |t| between the two classes, over several cuts of the slowest samples."""
+    scores = [0.0]
+    for cut in np.percentile(times, _KEPT_PERCENTILES):
+        # Clipping, unlike dropping, keeps both classes even when one is always the slower.
+        clipped = np.minimum(times, cut)
+        fixed, random = clipped[~is_random], clipped[is_random]
+        variance = fixed.var() / len(fixed) + random.var() / len(random)
+        scores.append(abs(fixed.mean() - random.mean()) / max(variance, 1e-12) ** 0.5)
+    return float(max(scores))
