@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 from jinja2 import Template
@@ -26,11 +26,48 @@ LINK_FLAGS = ("-lntl", "-lcrypto", "-lstdc++", "-pthread")
 _OPENSSL_MAX_DEGREE = 661
 _SECONDS = 8
 
-# Times NTL's speed, for the paper's eight fields within 1 MiB.
-_TARGETS = {
-    "untuned": (6, 6, 6, 6, 6, 6, 4.5, 3.5),
-    "avx2": (12, 10, 10, 10, 9, 10, 8, 6),
-    "avx512": (13, 10, 10.3, 10, 9.5, 10, 9, 7.5),
+
+class Suite(NamedTuple):
+    """`targets` are times NTL's speed at the paper's eight fields, by back end; 0 for none."""
+
+    title: str
+    options: Mapping[str, Any]
+    targets: Mapping[str, Sequence[float]]
+    tuned: bool = True
+    fields: Sequence[Field] = PAPER_FIELDS
+
+
+_UNTUNED_TARGETS = (6, 6, 6, 6, 6, 6, 4.5, 3.5)
+SUITES = {
+    "searched": Suite(
+        "Within 1 MiB, as `search` plans it",
+        {},
+        dict.fromkeys(("pclmul", "avx2", "avx512"), _UNTUNED_TARGETS),
+        tuned=False,
+    ),
+    "tuned": Suite(
+        "Within 1 MiB, tuned",
+        {},
+        {
+            "portable": (1,) * 8,
+            "avx2": (12, 10, 10, 10, 9, 10, 8, 6),
+            "avx512": (13, 10, 10.3, 10, 9.5, 10, 9, 7.5),
+        },
+    ),
+    "constant-time": Suite(
+        "Constant-time within 256 KiB, tuned",
+        {"constant_time": True, "mem": "256KiB"},
+        {
+            "avx2": (8, 7, 6, 7, 6, 6, 4.3, 4.2),
+            "avx512": (10, 8.5, 7.5, 8.5, 7, 6.5, 4.5, 4.5),
+        },
+    ),
+    "no-tables": Suite(
+        "Constant-time with no tables, on pclmul, tuned",
+        {"constant_time": True, "mem": 0, "backend": "pclmul"},
+        {"pclmul": (0, 0, 0, 3.5, 0, 0, 0, 3.5)},
+        fields=[field for field in PAPER_FIELDS if field.degree in (233, 571)],
+    ),
 }
 
 
@@ -85,6 +122,7 @@ def comparison(rows: Sequence[Row], targets: Mapping[Field, float]) -> Table:
     table = Table(box=None)
     for heading in (
         "m",
+        "algorithm",
         "KiB",
         "predicted",
         "itgen",
@@ -99,6 +137,7 @@ def comparison(rows: Sequence[Row], targets: Mapping[Field, float]) -> Table:
         target = targets.get(plan.field)
         table.add_row(
             str(plan.field.degree),
+            plan.algorithm,
             *(f"{value:.0f}" for value in (plan.memory_bytes / 1024, plan.predicted, ours, ntl)),
             f"{openssl:.0f}" if openssl else "",
             f"{ntl / ours:.1f}",
@@ -108,29 +147,38 @@ def comparison(rows: Sequence[Row], targets: Mapping[Field, float]) -> Table:
     return table
 
 
+def run_suite(
+    suite: Suite, fields: Sequence[str], backend: str | None, cc: str | None, observer: Observer
+) -> list[Row]:
+    plans = []
+    for field in fields or suite.fields:
+        options = itgen.Options(field, **{"backend": backend, **suite.options})
+        if suite.tuned:
+            plans.append(itgen.tune_plan(options, cc=cc, observer=observer)[0].plan)
+        else:
+            plans.append(itgen.find_plan(options, cc=cc, observer=observer))
+    return time_beside_peers(plans, cc, observer)
+
+
 @click.command()
+@click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
 @click.option("--field", "fields", multiple=True, help="Repeatable. Default: the paper's eight.")
 @click.option("--backend", help="Default: the best that this CPU runs.")
 @click.option("--cc", help="The C compiler. It must compile C++ too.")
-@click.option("--tune/--no-tune", default=True, help="Tune each plan, or only search for it.")
-def main(fields: Sequence[str], backend: str | None, cc: str | None, tune: bool) -> None:
-    """Time inverses with up to 1 MiB of static tables beside NTL's and OpenSSL's."""
+def main(suites: Sequence[str], fields: Sequence[str], backend: str | None, cc: str | None) -> None:
+    """Time inverses with static tables beside NTL's and OpenSSL's. Default: every suite."""
     try:
-        with ConsoleObserver() as observer:
-            plans = [
-                itgen.tune_plan(options, cc=cc, observer=observer)[0].plan
-                if tune
-                else itgen.find_plan(options, cc=cc, observer=observer)
-                for options in (itgen.Options(f, backend=backend) for f in fields or PAPER_FIELDS)
-            ]
-            rows = time_beside_peers(plans, cc, observer)
+        machine = describe_machine(find_compiler(cc))
+        click.echo(f"{machine.cpu}; {machine.compiler}, -O2; one inversion in a dependent chain")
+        for suite in (SUITES[name] for name in suites or SUITES):
+            with ConsoleObserver() as observer:
+                rows = run_suite(suite, fields, backend, cc, observer)
+            first = rows[0].plan
+            targets = dict(zip(PAPER_FIELDS, suite.targets.get(first.backend, ()), strict=False))
+            click.echo(f"\n{suite.title} ({first.backend}, in {first.unit})")
+            Console(width=120).print(comparison(rows, targets))
     except itgen.ItgenError as error:
         raise click.ClickException(str(error)) from error
-    machine = describe_machine(find_compiler(cc))
-    click.echo(f"{machine.cpu}, back end {plans[0].backend}, {machine.compiler}, -O2")
-    click.echo(f"Time of one inversion in a dependent chain, in {plans[0].unit}:")
-    targets = _TARGETS.get(plans[0].backend if tune else "untuned", ())
-    Console(width=120).print(comparison(rows, dict(zip(PAPER_FIELDS, targets, strict=False))))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,155 @@
+"""A real profile of a small field, and the cache around it. No test here judges a speed."""
+
+import ctypes
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from msgspec.structs import replace
+
+from itgen.algebra.parse import parse_field
+from itgen.measure import cache, field_costs
+from itgen.measure.compiler import find_compiler
+from itgen.measure.profiler import measure_profile
+from itgen.measure.timing import Stage
+from itgen.model.backends import BACKENDS
+from itgen.model.matrices import Masked
+from itgen.model.profile import load_profile
+from itgen.model.table import Table
+from itgen.observer import SILENT, Observer
+
+FIELD, OTHER = parse_field(61), parse_field(13)
+
+
+class Notes(Observer):
+    def __init__(self):
+        self.text = ""
+
+    def notice(self, message):
+        self.text += message + "\n"
+
+
+@pytest.fixture(scope="module")
+def entry():
+    return field_costs.measure_field(
+        FIELD, BACKENDS["portable"], find_compiler(), quick=True, stage=Stage(SILENT, "")
+    )
+
+
+@pytest.fixture
+def measured(entry, monkeypatch):
+    """The fields that get measured. Each is given the one real measurement."""
+    fields = []
+
+    def measure_field(field, backend, compiler, *, quick, stage):
+        fields.append(field)
+        return replace(entry, field=field, quick=quick)
+
+    monkeypatch.setattr(field_costs, "measure_field", measure_field)
+    return fields
+
+
+def profile(*fields, **options):
+    notes = Notes()
+    return measure_profile(
+        fields or [FIELD], backend="portable", observer=notes, **options
+    ), notes.text
+
+
+def test_all_that_the_model_needs_is_measured(entry):
+    counts = {(table.method, table.placement): len(table.timings) for table in entry.tables}
+    for placement in ("static", "runtime"):
+        for method in (*map(Table, (4, 6, 8, 10, 12)), Table(5, "packed"), Masked()):
+            assert counts[method, placement] == 6
+        assert counts[Table(16), placement] == 4  # 4 MiB each, under the quick cap of 16 MiB
+    assert len(entry.regression.timings) == 10
+    assert entry.kernels == entry.rivals[0].kernels
+    assert len({rival.kernels for rival in entry.rivals}) > 1
+    assert "divsteps" in entry.routines
+    assert entry.huge_pages is not None
+
+
+def test_what_exceeds_the_cap_is_noticed(measured):
+    assert "over the 16 MiB cap: B=16 with n > 4" in profile()[1]
+
+
+@pytest.mark.skipif(not hasattr(ctypes.CDLL(None), "prctl"), reason="only Linux has prctl")
+def test_a_refusal_of_huge_pages_is_recorded_and_noticed(tmp_path):
+    disable_huge_pages = "import ctypes; ctypes.CDLL(None).prctl(41, 1, 0, 0, 0)"
+    arguments = ["profile", "--field", "5", "--quick", "--backend", "portable", "-o", "p.json"]
+    script = f"{disable_huge_pages}; from itgen.cli.main import run; exit(run({arguments}))"
+    result = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    assert "huge pages were not granted" in result.stderr
+    assert load_profile(tmp_path / "p.json").fields[0].huge_pages is False
+
+
+def test_a_field_is_measured_once(measured):
+    first, _ = profile()
+    again, notes = profile(OTHER, FIELD)
+    assert measured == [FIELD, OTHER]
+    assert again.entry(FIELD) == first.entry(FIELD)
+    assert "cached" in notes
+
+
+@pytest.mark.parametrize("change", ["refresh", "compiler", "cpu", "kernel text"])
+def test_a_change_is_measured_again(change, measured, monkeypatch):
+    profile()
+    if change == "cpu":
+        monkeypatch.setattr("itgen.measure.host._cpu_facts", lambda: {"model name": "another"})
+    if change == "kernel text":
+        monkeypatch.setattr(cache, "kernel_fingerprint", lambda: "edited")
+    profile(refresh=change == "refresh", cc="cc -O3" if change == "compiler" else "cc")
+    assert measured == [FIELD, FIELD]
+
+
+def test_quick_costs_serve_a_search_but_not_a_full_profile(measured):
+    profile(quick=True)
+    assert profile(accept_quick=True)[0].entry(FIELD).quick
+    assert not profile()[0].entry(FIELD).quick
+    assert not profile(quick=True)[0].entry(FIELD).quick
+    assert len(measured) == 2
+
+
+@pytest.mark.parametrize("damage", [b"", b"\xff\xfe\x00", b'{"format": 99}', b'{"format": 1'])
+def test_a_damaged_cache_is_replaced(damage, measured, cache_dir):
+    profile()
+    (path,) = cache_dir.iterdir()
+    path.write_bytes(damage)
+    assert "damaged" in profile()[1]
+    assert load_profile(path).entry(FIELD).field == FIELD
+
+
+def test_a_cache_that_cannot_be_written_costs_only_a_notice(measured, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("ITGEN_CACHE_DIR", str(tmp_path / "file" / "cache"))
+    result, notes = profile()
+    assert result.entry(FIELD).field == FIELD
+    assert "ITGEN_CACHE_DIR" in notes
+
+
+def test_an_interrupted_run_keeps_the_fields_that_it_finished(measured, monkeypatch):
+    measure_field = field_costs.measure_field
+
+    def interrupted_at_the_second(field, *arguments, **options):
+        if measured:
+            raise KeyboardInterrupt
+        return measure_field(field, *arguments, **options)
+
+    monkeypatch.setattr(field_costs, "measure_field", interrupted_at_the_second)
+    with pytest.raises(KeyboardInterrupt):
+        profile(FIELD, OTHER)
+    assert profile(FIELD)[0].entry(FIELD).field == FIELD
+
+
+def test_runs_that_share_a_cache_never_see_half_a_file(measured, cache_dir):
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda run: profile(FIELD, OTHER, refresh=run % 2), range(16)))
+    assert not any("damaged" in notes or "cannot write" in notes for _, notes in results)
+    assert sorted(load_profile(path).fields[0].field.degree for path in cache_dir.iterdir()) == [
+        13,
+        61,
+    ]
