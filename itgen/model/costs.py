@@ -2,14 +2,15 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
 from itgen.algebra.field import Field
 from itgen.errors import InputError
 from itgen.model.methods import Method
-from itgen.model.program import Map, Node, Program, Square, memory_bytes, operands
+from itgen.model.narrow_costs import NarrowCosts
+from itgen.model.program import Lookup, Node, Program, Square, memory_bytes, operands
 
 MAX_COST = 1e12
 
@@ -57,28 +58,38 @@ class Costs:
         """
         costs = self.tau.get(method, ())
         size = method.size_bytes(self.field.degree)
-        if total_bytes > size * len(costs):
+        if not costs or total_bytes > size * len(costs):
             return math.inf
-        count, rest = divmod(total_bytes, size)
+        count, rest = divmod(max(total_bytes, size), size)
         below = costs[count - 1]
         return below + (costs[count] - below) * rest / size if rest else below
 
     def price(self, program: Program) -> float:
         """The predicted latency of a program."""
-        total_bytes = memory_bytes(program, self.field)
+        latency_of = self.latencies(memory_bytes(program, self.field))
         total = previous = 0.0
         for last_value, node in enumerate(program):
-            latency = self._latency(node, total_bytes)
+            latency = latency_of(node)
             total += latency
-            if last_value not in operands(node):
+            if previous and last_value not in operands(node):
                 total -= min(self.overlap, latency, previous)
+                # Two nodes run side by side, but not three.
+                latency = 0.0
             previous = latency
         return total
 
-    def _latency(self, node: Node, total_bytes: int) -> float:
-        if isinstance(node, Map):
+    def latencies(self, total_bytes: int) -> Callable[[Node], float]:
+        """The latency of any node, in a plan whose tables hold `total_bytes`."""
+        narrow = NarrowCosts(self, total_bytes)
+
+        def latency(node: Node) -> float:
+            if not isinstance(node, Lookup):
+                return node.count * self.c_sq if isinstance(node, Square) else self.c_mul
+            if node.subfield:
+                return narrow.lookup(node.method, node.input_bits(self.field))
             return self.lookup(node.method, total_bytes)
-        return node.count * self.c_sq if isinstance(node, Square) else self.c_mul
+
+        return latency
 
 
 def _check_cost(name: str, cost: float) -> None:

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from itgen.algebra.linear import LinearMap
 from itgen.codegen.maps.registry import MapFunction, lay_out
+from itgen.codegen.maps.rows import image_words
 from itgen.model.methods import Method
 
 _WORDS_A_LINE = 4
@@ -16,7 +17,9 @@ _WORDS_A_LINE = 4
 class HeldMap:
     """`name` makes the macro of its offset, and `meaning` says what it makes of a.
 
-    `power` is set for a multi-squaring, which can also be built at run time.
+    `power` is set for a multi-squaring, which can also be built at run time. The part that
+    holds any other map in a runtime block defines `int PREFIX_fill_name(uint64_t *data)`.
+    A `listed` table is not linear: it has one window, and image i is its row for the input i.
     """
 
     name: str
@@ -24,6 +27,7 @@ class HeldMap:
     meaning: str
     linear_map: Callable[[], LinearMap] = field(compare=False)
     power: int | None = None
+    listed: bool = False
 
     @property
     def method(self) -> Method:
@@ -35,7 +39,12 @@ class HeldMap:
 
     def initialiser(self) -> str:
         """The words as C, a row to a line unless rows are very short."""
-        rows = lay_out(self.linear_map(), self.method)
+        if self.listed:
+            rows = image_words(
+                self.linear_map(), words=self.size_bytes // 8 >> self.function.input_bits
+            )
+        else:
+            rows = lay_out(self.linear_map(), self.method)
         words, step = rows.ravel().tolist(), rows.shape[1] * max(1, _WORDS_A_LINE // rows.shape[1])
         lines = (words[start : start + step] for start in range(0, len(words), step))
         return "\n".join(",".join(map(hex, line)) + "," for line in lines)

@@ -1,0 +1,76 @@
+"""The cost of a map that reads only a subfield's bits, from the costs of whole maps."""
+
+import math
+from typing import TYPE_CHECKING
+
+from itgen.model.methods import Method
+from itgen.model.table import Table
+
+if TYPE_CHECKING:
+    from itgen.model.costs import Costs
+
+# The input of the narrowest map, which a profile times: one row of a table, one step of a matrix.
+NARROWEST_BITS = 2
+# Its share of the quickest whole lookup, for costs that lack it.
+_ASSUMED_SHARE = 0.4
+
+
+def narrowest_key(method: Method) -> str:
+    """Where `Costs.routines` has the narrowest map of this kind."""
+    return f"narrowest-{method.kind}"
+
+
+def is_measured(costs: "Costs") -> bool:
+    return any(key.startswith("narrowest-") for key in costs.routines)
+
+
+class NarrowCosts:
+    """In a plan whose tables hold `total_bytes`. No cost falls as they rise.
+
+    Every map pays the narrowest one's latency, and then for each further row that it reads.
+    Cache misses overlap, so a table pays for them by the square root of its rows.
+    """
+
+    def __init__(self, costs: "Costs", total_bytes: int) -> None:
+        self._costs, self._total_bytes = costs, total_bytes
+        self._degree = costs.field.degree
+        self._table_rates: dict[int, tuple[float, float, float]] = {}
+
+    def lookup(self, method: Method, input_bits: int) -> float:
+        if isinstance(method, Table):
+            row_words = method.row_words(self._degree)
+            if row_words not in self._table_rates:
+                self._table_rates[row_words] = self._rates(row_words)
+            base, per_row, misses = self._table_rates[row_words]
+            rows = len(method.windows(input_bits))
+            return base + (rows - 1) * per_row + math.sqrt(rows) * misses
+        whole = self._costs.lookup(method, self._total_bytes)
+        if math.isinf(whole):
+            return whole
+        base = self._base([method])
+        least, size, most = (
+            method.size_bytes(bits, self._degree)
+            for bits in (NARROWEST_BITS, input_bits, self._degree)
+        )
+        return base + (whole - base) * (size - least) / max(most - least, least)
+
+    def _rates(self, row_words: int) -> tuple[float, float, float]:
+        tau = self._costs.tau
+        tables = [method for method in tau if isinstance(method, Table)]
+        if not tables:
+            return math.inf, 0, 0
+        base = self._base([*tables])
+        alike = [method for method in tables if method.row_words(self._degree) == row_words]
+        rows = {method: len(method.windows(self._degree)) for method in alike or tables}
+        per_row = min((tau[method][0] - base) / max(1, count - 1) for method, count in rows.items())
+        misses = min(
+            (self._costs.lookup(method, self._total_bytes) - base - (count - 1) * per_row)
+            / math.sqrt(count)
+            for method, count in rows.items()
+        )
+        return base, per_row, max(0.0, misses)
+
+    def _base(self, methods: list[Method]) -> float:
+        quickest = min(self._costs.tau[method][0] for method in methods)
+        measured = self._costs.routines.get(narrowest_key(methods[0]))
+        return min(quickest, measured) if measured else _ASSUMED_SHARE * quickest
