@@ -2,40 +2,30 @@
 
 from itgen.algebra.field import Field
 from itgen.codegen.families import FAMILIES
-from itgen.codegen.kernels.circuit import LIMB, Circuit
+from itgen.codegen.kernels.circuit import LIMB, WORD, Circuit
 from itgen.codegen.parts import Context, Part
 from itgen.codegen.statements import Body
 
-# A word holds three fields of this many bits: leading coefficients, and two matrix entries.
-_RUN_STEPS = 21
-# The entries of a round's matrix have degree up to its steps, and must fit a word.
-_ROUND_STEPS = 3 * _RUN_STEPS
 # A family lowers a circuit to the words of one element. Here that is a single limb.
 _TWO_WORDS = Field.from_exponents((128, 7, 2, 1, 0))
 
 
-def step_count(degree: int) -> int:
-    return 2 * degree - 1
-
-
 def part(context: Context) -> Part:
     field = context.plan.field
-    steps = step_count(field.degree)
-    words = field.degree // 64 + 1
+    steps = 2 * field.degree - 1
+    words = field.degree // 64 + 1  # The polynomial has one bit more than an element.
     modulus = field.polynomial << 64 * words - 1 - field.degree
     values = {
         "steps": steps,
-        "run_steps": _RUN_STEPS,
-        "round_steps": _ROUND_STEPS,
         "words": words,
-        "modulus": [f"{modulus >> 64 * index & (1 << 64) - 1:#x}u" for index in range(words)],
+        "modulus": [f"{modulus >> 64 * index & WORD:#x}u" for index in range(words)],
         "circuits": _pair_circuits(context),
     }
     return Part(
         "Inversion",
         "algorithms/divsteps.c.j2",
         values=values,
-        summary=f"{steps} divsteps (Bernstein and Yang), {_ROUND_STEPS} to a round",
+        summary=f"{steps} divsteps (Bernstein and Yang)",
     )
 
 
