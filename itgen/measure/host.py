@@ -13,6 +13,7 @@ from itgen.model.profile import Machine
 
 # Where the OS and a target attribute spell a feature differently.
 _ATTRIBUTE_NAMES = {"sse4_1": "sse4.1", "pclmulqdq": "pclmul"}
+_GENERATION_KEYS = ("cpu family", "model", "CPU implementer", "CPU part")
 
 
 def resolve_backend(name: str | None) -> Backend:
@@ -35,15 +36,15 @@ def describe_machine(compiler: Compiler) -> Machine:
     facts = _cpu_facts()
     cpu = facts.get("model name") or platform.machine()
     # A virtual machine may give one name to several generations.
-    if numbers := [
-        f"{key} {facts[key]}" for key in ("cpu family", "model", "CPU part") if key in facts
-    ]:
+    if numbers := [f"{key} {facts[key]}" for key in _GENERATION_KEYS if key in facts]:
         cpu += f" ({', '.join(numbers).removeprefix('cpu ')})"
     return Machine(cpu=cpu, compiler=compiler.identity, cache_bytes=_cache_sizes())
 
 
 def cpu_features() -> set[str]:
-    flags = _cpu_facts().get("flags", "").lower().split()
+    # A 32-bit ARM system lists PMULL too, but cannot run AArch64 code.
+    key = "Features" if platform.machine() == "aarch64" else "flags"
+    flags = _cpu_facts().get(key, "").lower().split()
     return {_ATTRIBUTE_NAMES.get(flag, flag) for flag in flags}
 
 
@@ -54,6 +55,8 @@ def _cpu_facts() -> dict[str, str]:
         job = Job(("sysctl", "machdep.cpu"), "sysctl", "Put /usr/sbin on the PATH.", 10)
         facts = _parse_facts(run_jobs([job])[0].replace("machdep.cpu.", ""))
         flags = f"{facts.get('features', '')} {facts.get('leaf7_features', '')}"
+        if platform.machine() == "arm64":
+            flags = "pmull"  # Every Mac with Apple's own CPU has it.
         return {"model name": facts.get("brand_string", ""), "flags": flags}
     else:
         try:

@@ -74,11 +74,7 @@ class Measurement:
 
     @property
     def unit(self) -> str:
-        return clock_unit(self.clock)
-
-
-def clock_unit(clock: Clock) -> str:
-    return "ns" if clock.source == "clock_gettime" else "ticks"
+        return self.clock.unit
 
 
 def measure(
