@@ -3,11 +3,12 @@
 import glob
 import re
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from itgen.codegen.emit import check_prefix, render_c
+from itgen.codegen.emit import as_plans, check_prefix, render_c
 from itgen.errors import InputError
 from itgen.measure.compiler import find_compiler
 from itgen.measure.verify.build import Build, find_runner, split_option
@@ -17,11 +18,11 @@ from itgen.measure.verify.run import run_checks
 from itgen.model.plan import Plan
 from itgen.observer import SILENT, Observer
 
-_COMMAND = re.compile(r"^ \* itgen emit-c (--field \S+ --recipe \S+) --prefix ", re.MULTILINE)
+_COMMAND = re.compile(r"^ \* itgen emit-c (--field \S+(?: --recipe \S+)+) --prefix ", re.MULTILINE)
 
 
 def verify_plan(
-    plan: Plan,
+    plan: Plan | Sequence[Plan],
     *,
     source: str | Path | None = None,
     prefix: str | None = None,
@@ -35,9 +36,11 @@ def verify_plan(
 ) -> Verification:
     """Build the plan's C, or PREFIX.h and PREFIX.c in the folder `source`, and check it.
 
+    Several plans stand for one file that dispatches, and each back end is checked in turn.
     A fault in the code raises nothing: see the result's `ok` and `checks`.
     """
-    prefix = f"gf{plan.field.degree}" if prefix is None else prefix
+    plans = as_plans(plan, inline=inline)
+    prefix = f"gf{plans[0].field.degree}" if prefix is None else prefix
     check_prefix(prefix)
     compiler = find_compiler(cc)
     flags, runner_command = split_option("--cflags", cflags), find_runner(runner)
@@ -45,32 +48,35 @@ def verify_plan(
         folder = Path(scratch)
         if source is None:
             subject = f"{prefix}.h and {prefix}.c as the plan emits them"
-            emitted = render_c(plan, prefix=prefix, banner=banner, inline=inline)
+            emitted = render_c(plans, prefix=prefix, banner=banner, inline=inline)
             for name, text in emitted.files.items():
                 (folder / name).write_text(text, encoding="utf-8")
         else:
             subject = f"{prefix}.h and {prefix}.c in {source}"
-            if not _is_as_emitted(plan, prefix, read_sources(Path(source), prefix)):
+            if not _is_as_emitted(plans, prefix, read_sources(Path(source), prefix)):
                 subject += ", which differ from what the plan emits"
                 observer.notice(
                     "these files differ from what the plan emits, so any function or table that "
                     "the plan lacks goes unchecked"
                 )
         location = folder if source is None else Path(source).absolute()
-        build = Build(plan, prefix, location, folder, compiler, flags, runner_command)
+        dispatched = tuple(plans) if len(plans) > 1 else ()
+        build = Build(
+            plans[0], prefix, location, folder, compiler, flags, runner_command, dispatched
+        )
         checks = tuple(run_checks(build, observer))
     built_by = " ".join([compiler.identity, *build.all_flags])
     return Verification(subject, built_by, checks, allow_unchecked)
 
 
-def stated_recipe(folder: Path, prefix: str | None) -> tuple[str, str, str] | None:
-    """The field, recipe and prefix at the top of the folder's one generated header, if any."""
+def stated_recipe(folder: Path, prefix: str | None) -> tuple[str, list[str], str] | None:
+    """The field, recipes and prefix at the top of the folder's one generated header, if any."""
     found = []
     for path in folder.glob(f"{glob.escape(prefix) if prefix else '*'}.h"):
         with suppress(OSError, ValueError):
             if match := _COMMAND.search(path.read_text(encoding="utf-8-sig")):
-                _, field, _, recipe = shlex.split(match[1])
-                found.append((field, recipe, path.stem))
+                field, *recipes = shlex.split(match[1])[1::2]
+                found.append((field, recipes, path.stem))
     return found[0] if len(found) == 1 else None
 
 
@@ -88,12 +94,12 @@ def read_sources(folder: Path, prefix: str) -> list[str]:
         ) from None
 
 
-def _is_as_emitted(plan: Plan, prefix: str, texts: list[str]) -> bool:
+def _is_as_emitted(plans: list[Plan], prefix: str, texts: list[str]) -> bool:
     """Apart from comments and layout."""
 
     def code(text: str) -> str:
         return "".join(re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL).split())
 
     found = list(map(code, texts))
-    emitted = render_c(plan, prefix=prefix, inline="static inline" in texts[0])
+    emitted = render_c(plans, prefix=prefix, inline=len(plans) == 1 and "static inline" in texts[0])
     return found == [code(emitted.header), code(emitted.source)]

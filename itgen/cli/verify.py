@@ -18,7 +18,7 @@ _WRONG_EXPONENT = "the program does not compute"
 
 
 @click.command(short_help="Build the emitted code, and check its results and its secrecy.")
-@click.argument("plan_file", metavar="[PLAN]", type=options.PATH, required=False)
+@click.argument("plan_files", metavar="[PLAN]...", type=options.PATH, nargs=-1)
 @click.option(
     "--source", type=options.PATH, metavar="DIR", help="Check the files that are in this folder."
 )
@@ -28,7 +28,7 @@ _WRONG_EXPONENT = "the program does not compute"
 @click.option("--allow-unchecked", is_flag=True, help="Do not fail for a check that cannot run.")
 @options.json_option
 @options.point_option
-@options.recipe_option
+@click.option("--recipe", "recipes", metavar="TEXT", multiple=True, help="As in emit-c.")
 @click.option(
     "-o", "--output", type=options.PATH, metavar="DIR", help="Write the C here if it passes."
 )
@@ -36,7 +36,7 @@ _WRONG_EXPONENT = "the program does not compute"
 @options.force_option
 @options.plan_options
 def verify(
-    plan_file: Path | None,
+    plan_files: tuple[Path, ...],
     source: Path | None,
     cc: str | None,
     cflags: str | None,
@@ -44,7 +44,7 @@ def verify(
     allow_unchecked: bool,
     as_json: bool,
     point: int | None,
-    recipe: str | None,
+    recipes: tuple[str, ...],
     output: Path | None,
     prefix: str | None,
     banner: Path | None,
@@ -54,6 +54,7 @@ def verify(
 ) -> None:
     """Build the C of PLAN (default: itgen-plan.json) and check it. Exits with 1 on any fault.
 
+    Several plans, or a list of back ends, are checked as the one file that emit-c makes of them.
     With --source and no plan at all, the plan is the one that the files state at their top.
 
     \b
@@ -70,15 +71,15 @@ def verify(
             "--source checks files that exist, and -o writes new ones: give one."
         )
     has_no_plan = point is None and not (
-        plan_file or recipe or options.given_flags(plan_values) or PLAN_FILE.exists()
+        plan_files or recipes or options.given_flags(plan_values) or PLAN_FILE.exists()
     )
     try:
         if source and has_no_plan and (stated := stated_recipe(source, prefix)):
-            field, recipe, prefix = stated
-            plan = itgen.plan_from_recipe(itgen.parse_field(field), recipe)
-            plans = PlanSource(None, (plan,), False, None)
+            field, texts, prefix = stated
+            saved = tuple(itgen.plan_from_recipe(itgen.parse_field(field), each) for each in texts)
+            sources = [PlanSource(None, saved, False, None)]
         else:
-            plans = PlanSource.of(plan_file, recipe, plan_values, point)
+            sources = PlanSource.for_each_backend(plan_files, recipes, plan_values, point)
     except InputError as error:
         if _WRONG_EXPONENT not in str(error):
             raise
@@ -86,14 +87,14 @@ def verify(
         return _finish(Verification("none", "", (check,), allow_unchecked), as_json)
     shape: dict[str, Any] = {"prefix": prefix, "banner": read_banner(banner), "inline": inline}
     if source:
-        read_sources(source, prefix or f"gf{plans.field.degree}")
+        read_sources(source, prefix or f"gf{sources[0].field.degree}")
     if output:
-        check_c_folder(output, plans.field, prefix=prefix, force=force)
+        check_c_folder(output, sources[0].field, prefix=prefix, force=force)
     with ConsoleObserver() as observer:
         # Profiling runs what it builds, so it cannot use the compiler of another CPU.
-        [plan] = plans.plans(None if runner else cc, observer)
+        plans = [plan for each in sources for plan in each.plans(None if runner else cc, observer)]
         verification = verify_plan(
-            plan,
+            plans,
             source=source,
             cc=cc,
             cflags=cflags,
@@ -103,7 +104,7 @@ def verify(
             **shape,
         )
     if output and verification.ok:
-        itgen.emit_c(plan, output, force=force, **shape)
+        itgen.emit_c(plans, output, force=force, **shape)
     _finish(verification, as_json)
 
 

@@ -16,11 +16,11 @@ _STATUS_WORDS = {
 def describe_verification(verification: Verification) -> str:
     facts = {"Code": verification.subject, "Compiler": verification.compiler}
     rows = [
-        (check.name, _STATUS_WORDS[check.status], printable(check.detail))
+        (check.label, _STATUS_WORDS[check.status], printable(check.detail))
         for check in verification.checks
     ]
     faults = [
-        f"{check.name}: {printable(fault)}"
+        f"{check.label}: {printable(fault)}"
         for check in verification.checks
         for fault in check.faults
     ]
@@ -39,7 +39,7 @@ def record(verification: Verification) -> dict[str, object]:
 
 def _verdict(verification: Verification) -> str:
     failed, unchecked = (
-        ", ".join(check.name for check in verification.having(status))
+        ", ".join(check.label for check in verification.having(status))
         for status in ("failed", "unchecked")
     )
     if failed:

@@ -3,7 +3,7 @@
 import shlex
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -35,7 +35,10 @@ def find_runner(text: str | None) -> tuple[str, ...]:
 
 @dataclass
 class Build:
-    """PREFIX.h and PREFIX.c lie in `source`, which is only read. All else goes in `folder`."""
+    """PREFIX.h and PREFIX.c lie in `source`, which is only read. All else goes in `folder`.
+
+    If the files dispatch, `dispatched` has all their plans.
+    """
 
     plan: Plan
     prefix: str
@@ -44,7 +47,21 @@ class Build:
     compiler: Compiler
     flags: tuple[str, ...] = ()
     runner: tuple[str, ...] = ()
-    _objects: dict[str, Path] = field(default_factory=dict)
+    dispatched: tuple[Plan, ...] = ()
+    _objects: dict[str, Path] = field(default_factory=dict, init=False)
+
+    def alone(self, plan: Plan) -> "Build":
+        """A build of the same files with every other back end left out, so that this one runs."""
+        folder = self.folder / plan.backend
+        folder.mkdir(exist_ok=True)
+        others = (each.backend for each in self.dispatched if each != plan)
+        defines = (f"-D{self.prefix.upper()}_NO_{name.upper()}" for name in others)
+        return replace(self, plan=plan, folder=folder, flags=(*self.flags, *defines))
+
+    @property
+    def inner_prefix(self) -> str:
+        """That of the static names."""
+        return f"{self.prefix}_{self.plan.backend}" if self.dispatched else self.prefix
 
     @cached_property
     def functions(self) -> list[Function]:
@@ -75,9 +92,9 @@ class Build:
             self._compile(name, path, "-w", "-iquote", str(self.source))
         return self._objects[name]
 
-    def link(self, name: str, objects: Sequence[Path], *, for_runner: bool = False) -> Path:
+    def link(self, name: str, inputs: Sequence[Path | str], *, for_runner: bool = False) -> Path:
         program = self.folder / name
-        arguments = (*map(str, objects), "-o", str(program))
+        arguments = (*map(str, inputs), "-o", str(program))
         if for_runner and self.runner:
             # An emulator then needs none of its target's libraries. Sanitizers refuse this.
             try:

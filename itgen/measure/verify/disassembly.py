@@ -17,7 +17,9 @@ _MACHINES: dict[int | None, type[Machine]] = {62: X86, 183: AArch64}
 
 
 def check_disassembly(build: Build) -> Check:
-    machine = load_machine(build_leak_program(build), _objdump(build), build.plan.memory_bytes)
+    # At a fixed address, the file itself holds the pointers of a dispatch table.
+    program = build_leak_program(build, "-no-pie")
+    machine = load_machine(program, _objdump(build), build.plan.memory_bytes)
     leaks: dict[str, list[str]] = {}
     lost = ""
     for function in build.secret_functions:

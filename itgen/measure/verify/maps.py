@@ -16,10 +16,10 @@ from itgen.wording import counted
 
 
 def check_maps(build: Build, reference: Reference) -> Check:
-    blocks = assemble(build.plan, build.prefix).blocks
+    blocks = assemble(build.plan, build.inner_prefix).blocks
     maps = [held for block in blocks for held in block.maps]
     try:
-        unit = build.harness("maps", blocks=blocks)
+        unit = build.harness("maps", blocks=blocks, inner=build.inner_prefix)
         program = build.link("maps", [build.harness("exercise"), unit], for_runner=True)
     except RunError as error:
         raise CannotCheck(
@@ -30,7 +30,7 @@ def check_maps(build: Build, reference: Reference) -> Check:
     for held in maps:
         fault = _wrong_image(build, program, names, held, reference)
         if fault := fault or _wrong_row(build, program, names, held):
-            faults.append(f"{build.prefix.upper()}_{held.name} ({held.method}) {fault}")
+            faults.append(f"{build.inner_prefix.upper()}_{held.name} ({held.method}) {fault}")
     size = sum(held.size_bytes for held in maps)
     detail = f"{counted(len(maps), 'map')} of {size:,} bytes in all, on a basis and in every row"
     return Check.of("maps", detail, faults)
@@ -38,7 +38,7 @@ def check_maps(build: Build, reference: Reference) -> Check:
 
 def _images(held: HeldMap, reference: Reference) -> list[int]:
     if held.power is None:
-        # An op's own map. Its meaning is checked by calling that op on a whole basis.
+        # The meaning of any other map is checked by the calls of the function that holds it.
         return list(held.linear_map().images)
     image_of_x = 0b10
     for _ in range(held.power):
@@ -49,7 +49,9 @@ def _images(held: HeldMap, reference: Reference) -> list[int]:
 def _wrong_image(
     build: Build, program: Path, names: list[str], held: HeldMap, reference: Reference
 ) -> str:
-    expected = {0: 0} | {1 << bit: image for bit, image in enumerate(_images(held, reference))}
+    images = _images(held, reference)
+    on_basis = ((1 << bit, image) for bit, image in enumerate(images))
+    expected = {0: 0} | dict(enumerate(images) if held.listed else on_basis)
     calls = [Call(Function(held.name), (value,)) for value in expected]
     answers = make_calls(build, program, names, calls)
     for (value, image), answer in zip(expected.items(), answers, strict=False):
@@ -60,8 +62,8 @@ def _wrong_image(
 
 
 def _wrong_row(build: Build, program: Path, names: list[str], held: HeldMap) -> str:
-    """A matrix has a row for each bit, so for one the basis was all."""
-    if not isinstance(held.method, Table):
+    """A matrix has a row for each bit, and a list one for each input, so those are done."""
+    if held.listed or not isinstance(held.method, Table):
         return ""
     shape = (held.function.input_bits, build.plan.field.words, held.method.block)
     verdict = build.run(program, "sweep", names.index(held.name), *shape).strip()

@@ -2,11 +2,12 @@
 
 import re
 import shutil
+import signal
 
 from itgen.errors import RunError
 from itgen.measure.verify.build import Build
 from itgen.measure.verify.leaks import build_leak_program, judge_leaks
-from itgen.measure.verify.outcome import CannotCheck, Check, cause_of
+from itgen.measure.verify.outcome import BeyondValgrind, CannotCheck, Check, cause_of
 
 _OPTIONS = (
     "--command-line-only=yes",
@@ -29,12 +30,13 @@ def check_under_valgrind(build: Build) -> Check:
     valgrind = shutil.which("valgrind")
     if valgrind is None:
         raise CannotCheck("valgrind is not installed")
+    program = build_leak_program(build)
     try:
-        output = build.run(build_leak_program(build), under=(valgrind, *_OPTIONS))
+        output = build.run(program, under=(valgrind, *_OPTIONS))
     except RunError as error:
-        raise CannotCheck(
-            f"under valgrind, {cause_of(error)}; it runs no AVX-512, GFNI or sanitizer"
-        ) from None
+        if signal.strsignal(signal.SIGILL) in cause_of(error).split(": "):
+            raise BeyondValgrind("it cannot run an instruction of this build") from None
+        raise CannotCheck(f"under valgrind, {cause_of(error)}") from None
     sections = re.split(r"^@ (\w+)\n", output, flags=re.MULTILINE)
     leaks = {
         name: [f"{_kind(message)}, in {place}" for message, place in _ERROR.findall(text)]

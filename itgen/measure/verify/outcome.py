@@ -10,12 +10,20 @@ _FAULTS_SHOWN = 12
 
 @dataclass(frozen=True)
 class Check:
-    """`detail` says what was covered, or why nothing was. `unchecked` means it could not run."""
+    """`detail` says what was covered, or why nothing was. `unchecked` means it could not run.
+
+    `backend` is set for a check of one back end among several in a file.
+    """
 
     name: str
     status: Status
     detail: str
     faults: tuple[str, ...] = ()
+    backend: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.backend} {self.name}" if self.backend else self.name
 
     @classmethod
     def of(cls, name: str, detail: str, faults: list[str]) -> "Check":
@@ -43,6 +51,10 @@ class Verification:
 
 class CannotCheck(Exception):
     """A check could not run. The message gives the cause and the way out."""
+
+
+class BeyondValgrind(CannotCheck):
+    """The code has an instruction that valgrind cannot run."""
 
 
 def cause_of(error: Exception) -> str:

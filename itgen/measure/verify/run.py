@@ -1,6 +1,7 @@
 """Decides which checks apply to a plan, and runs them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,39 +11,64 @@ from itgen.measure.verify.build import Build
 from itgen.measure.verify.disassembly import check_disassembly
 from itgen.measure.verify.maps import check_maps
 from itgen.measure.verify.memcheck import check_under_valgrind
-from itgen.measure.verify.outcome import CannotCheck, Check, cause_of
+from itgen.measure.verify.outcome import BeyondValgrind, CannotCheck, Check, cause_of
 from itgen.measure.verify.reference import Reference
 from itgen.measure.verify.results import check_functions
 from itgen.measure.verify.timing import check_timing
 from itgen.model.backends import backend_named
 from itgen.model.plan import Plan
-from itgen.model.program import Multiply, Square
+from itgen.model.program import Multiply, Square, SubfieldInverse
 from itgen.observer import Observer
 from itgen.wording import counted
 
-_CONSTANTS = ("DEGREE", "WORDS", "BYTES", "TABLE_BYTES", "CONSTANT_TIME")
 _BEYOND_VALGRIND = {"avx512f", "gfni", "vpclmulqdq"}
 _INIT_FOUND_NO_CPU = 1
+_PROGRAM = "exercise"
 
 
 def run_checks(build: Build, observer: Observer) -> Iterator[Check]:
-    yield check_program(build.plan)
-    observer.progress("Building", 0, 1)
-    reference = Reference(build.plan.field.exponents)
-    program = build.folder / "exercise"
+    if not build.dispatched:
+        yield from _check_backend(build, observer)
+        return
+    # First the whole file, with whichever back end it picks here.
+    whole = list(_build_and_start(build))
+    yield from whole
+    if whole[0].status == "failed":
+        return
+    if whole[-1].status == "passed":
+        yield _attempt("functions", partial(check_functions, build, *_exercise(build)))
+    macros = build.cc("-E", "-dM", "-x", "c", str(build.source / f"{build.prefix}.h"))
+    for plan in build.dispatched:
+        if f"#define {build.prefix.upper()}_HAS_{plan.backend.upper()} 0" in macros:
+            reason = "this target's build leaves it out: check it with another --cc"
+            yield Check("build", "not-applicable", reason, backend=plan.backend)
+            continue
+        for check in _check_backend(build.alone(plan), observer):
+            yield replace(check, backend=plan.backend)
+
+
+def _exercise(build: Build) -> tuple[Path, Reference]:
+    return build.folder / _PROGRAM, Reference(build.plan.field.exponents)
+
+
+def _build_and_start(build: Build) -> Iterator[Check]:
     try:
-        objects = [*build.library(), build.harness("exercise")]
-        build.link(program.name, objects, for_runner=True)
+        program = build.link(
+            _PROGRAM, [*build.library(), build.harness("exercise")], for_runner=True
+        )
     except RunError as error:
         yield Check("build", "failed", "the code does not build", (cause_of(error),))
-        cannot_read = cannot_run = "the code does not build"
     else:
         yield Check("build", "passed", "compiled as a unit of its own, and linked")
-        started = _attempt("start", partial(_check_start, build, program))
-        yield started
-        cannot_read = "the code did not start properly" * (started.status == "failed")
-        cannot_run = cannot_read or "the code does not run here" * (started.status != "passed")
+        yield _attempt("start", partial(_check_start, build, program))
 
+
+def _check_backend(build: Build, observer: Observer) -> Iterator[Check]:
+    yield check_program(build.plan)
+    observer.progress(f"Building {build.plan.backend}", 0, 1)
+    *built, last = _build_and_start(build)
+    yield from (*built, last)
+    program, reference = _exercise(build)
     checks: dict[str, Callable[[], Check]] = {
         "functions": partial(check_functions, build, program, reference),
         "maps": partial(check_maps, build, reference),
@@ -52,13 +78,18 @@ def run_checks(build: Build, observer: Observer) -> Iterator[Check]:
     }
     needless = _needless_checks(build)
     for done, (name, check) in enumerate(checks.items()):
-        observer.progress(f"Checking: {name}", done, len(checks))
+        observer.progress(f"Checking {build.plan.backend}: {name}", done, len(checks))
         if name in needless:
             yield Check(name, "not-applicable", needless[name])
-        elif obstacle := cannot_read if name == "disassembly" else cannot_run:
-            yield Check(name, "unchecked", obstacle)
+        elif last.status == "failed":
+            yield Check(name, "unchecked", f"the {last.name} failed")
+        elif last.status == "unchecked" and name != "disassembly":
+            yield Check(name, "unchecked", "the code does not run here")
         else:
-            yield _attempt(name, check)
+            outcome = _attempt(name, check)
+            if name == "valgrind" and outcome.status == "not-applicable":
+                del needless["disassembly"]
+            yield outcome
 
 
 def check_program(plan: Plan) -> Check:
@@ -68,6 +99,8 @@ def check_program(plan: Plan) -> Check:
     for node in plan.program:
         if isinstance(node, Multiply):
             exponents.append(exponents[node.left] + exponents[node.right])
+        elif isinstance(node, SubfieldInverse):
+            exponents.append(exponents[node.source] * (2**node.subfield - 2))
         else:
             squarings = node.count if isinstance(node, Square) else node.power
             exponents.append(exponents[node.source] * 2**squarings)
@@ -99,6 +132,8 @@ def _needless_checks(build: Build) -> dict[str, str]:
 def _attempt(name: str, check: Callable[[], Check]) -> Check:
     try:
         return check()
+    except BeyondValgrind as error:
+        return Check(name, "not-applicable", f"{error}, so the disassembly is checked")
     except (CannotCheck, RunError) as error:
         return Check(name, "unchecked", cause_of(error))
 
@@ -114,14 +149,20 @@ def _check_start(build: Build, program: Path) -> Check:
     if not numbers:
         advice = "check --runner" if build.runner else "for another CPU's code, give --runner"
         raise CannotCheck(f"{crash or 'the test program did not run'}; {advice}")
-    field, table_bytes = plan.field, plan.memory_bytes + plan.ops_memory_bytes
-    expected = (field.degree, field.words, -(-field.degree // 8), table_bytes, plan.constant_time)
+    expected = {
+        "DEGREE": plan.field.degree,
+        "WORDS": -(-plan.field.degree // 64),
+        "BYTES": -(-plan.field.degree // 8),
+        # Back ends share tables, so the plans alone do not give their sum.
+        "TABLE_BYTES": None if build.dispatched else plan.memory_bytes + plan.ops_memory_bytes,
+        "CONSTANT_TIME": all(each.constant_time for each in build.dispatched or [plan]),
+    }
     faults = [
         f"{build.prefix.upper()}_{name} is {found}, but the plan makes it {wanted:d}"
-        for name, found, wanted in zip(_CONSTANTS, numbers, expected, strict=False)
-        if found != wanted
+        for (name, wanted), found in zip(expected.items(), numbers, strict=False)
+        if wanted not in (found, None)
     ]
-    statuses = numbers[len(_CONSTANTS) :]
+    statuses = numbers[len(expected) :]
     missing = ", ".join(missing_features(backend_named(plan.backend))).upper()
     if not faults and statuses == [_INIT_FOUND_NO_CPU] * 2 and (build.runner or missing):
         lack = (

@@ -12,7 +12,8 @@ _LABEL = re.compile(r"^([0-9a-f]+) <(.+)>:$", re.MULTILINE)
 _INSTRUCTION = re.compile(r"^ *([0-9a-f]+):\t(.+)$", re.MULTILINE)
 _OBJECT = re.compile(r"^([0-9a-f]{16}) .{6}O \S+\t[0-9a-f]+ +(?:\.hidden )?(\S+)$", re.MULTILINE)
 _ELF64_LITTLE_ENDIAN = b"\x7fELF\x02\x01"
-_LOADED, _WRITABLE = 1, 2
+_LOADED, _READ_ONLY_ONCE_RELOCATED = 1, 0x6474E552
+_WRITABLE, _AT_FIXED_ADDRESS = 2, 2
 
 
 class Segment(NamedTuple):
@@ -56,8 +57,9 @@ class Listing:
 
 def _segments(image: bytes) -> Iterator[Segment]:
     table, entry_size, entries = struct.unpack_from("<Q14xHH", image, 32)
+    needs_no_relocation = image[16] == _AT_FIXED_ADDRESS
     for entry in range(table, table + entries * entry_size, entry_size):
         kind, flags, offset, address, stored, size = struct.unpack_from("<IIQQ8xQQ", image, entry)
-        if kind == _LOADED:
+        if kind == _LOADED or (kind == _READ_ONLY_ONCE_RELOCATED and needs_no_relocation):
             constants = b"" if flags & _WRITABLE else image[offset : offset + stored]
             yield Segment(address, size, constants)

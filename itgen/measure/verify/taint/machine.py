@@ -86,6 +86,9 @@ class Machine(ABC):
         for name, address in listing.objects.items():
             if re.search(r"_table_memory\b", name):
                 memory.write(Place(address, 8), tables)
+            elif re.search(r"_chosen\b", name):
+                found = (at for each, at in listing.objects.items() if "_functions" in each)
+                memory.write(Place(address, 8), next(found, UNKNOWN))
         self.registers = memory.allocate(self.register_bytes, UNKNOWN)
         self._stack = Place(memory.allocate(_STACK_BYTES, UNKNOWN), _STACK_BYTES)
         self.flags = Flags.of(UNKNOWN, 0)

@@ -1,0 +1,110 @@
+"""Planted leaks are caught, and a check that has gone blind does not pass."""
+
+import numpy as np
+import pytest
+from emitted import make_plan, require_cpu
+from support import require_tool
+from verify.subjects import (
+    SMALL,
+    build_of,
+    checks_of,
+    edited,
+    having,
+    masked_plan,
+    with_first_in_inverse,
+)
+
+from itgen.api.verifying import verify_plan
+from itgen.measure.verify import memcheck, timing
+from itgen.measure.verify.disassembly import check_disassembly
+from itgen.measure.verify.memcheck import check_under_valgrind
+from itgen.measure.verify.outcome import CannotCheck
+from itgen.model.methods import Gfni
+
+CROSS = "aarch64-linux-gnu-gcc"
+# Neither changes a result, and the branch is one that no tested value takes.
+LEAKS = {
+    "a branch": "static volatile int seen; if (a[0] == 0x123456789) seen = 1;",
+    "an address": "static volatile char rows[256]; rows[0] = rows[a[0] & 255];",
+}
+
+
+@pytest.mark.parametrize("kind", LEAKS)
+def test_valgrind_finds_a_planted_leak(tmp_path, kind):
+    require_tool("valgrind")
+    plan = masked_plan()
+    checks = checks_of(plan, with_first_in_inverse(plan, tmp_path, LEAKS[kind]))
+    assert having("failed", checks) == ["valgrind"]
+    assert checks["valgrind"].faults[0].startswith(f"gf17_inv: {kind} depends on a secret")
+    assert "gf17.c:" in checks["valgrind"].faults[0]
+
+
+@pytest.mark.parametrize("kind", LEAKS)
+@pytest.mark.parametrize("cc", ["gcc", CROSS])
+def test_the_disassembly_shows_a_planted_leak(tmp_path, cc, kind):
+    plan = masked_plan() if cc == CROSS else make_plan(SMALL, "avx512", (Gfni(),), "runtime")
+    with_first_in_inverse(plan, tmp_path, LEAKS[kind])
+    check = check_disassembly(build_of(plan, tmp_path, require_tool(cc)))
+    assert [fault.partition(", at")[0] for fault in check.faults] == [
+        f"gf17_{name}: {kind} depends on a secret" for name in ("inv", "div")
+    ]
+
+
+def test_a_secret_is_followed_through_gfni(tmp_path):
+    plan = make_plan(SMALL, "avx512", (Gfni(),))
+    leak = "static volatile int seen; if (_mm_cvtsi128_si32(r->v[0]) == 7) seen = 1;"
+    edited(plan, tmp_path, r"_mm512_permutex2var_epi8.*;", rf"\g<0> {leak}")
+    assert "a branch depends" in check_disassembly(build_of(plan, tmp_path)).faults[0]
+
+
+def test_an_unknown_instruction_is_not_passed_over(tmp_path):
+    plan = masked_plan(backend="avx512")
+    with_first_in_inverse(plan, tmp_path, '__asm__ volatile("lahf" ::: "rax");')
+    with pytest.raises(CannotCheck, match=r"does not know this instruction, at gf17_inv.*lahf"):
+        check_disassembly(build_of(plan, tmp_path))
+
+
+def test_the_disassembly_takes_over_where_valgrind_cannot_run(tmp_path):
+    require_tool("valgrind")
+    plan = masked_plan(backend="pclmul")
+    require_cpu("avx2")
+    # valgrind 3.19 cannot run this encoding. A later one finds the leak behind it by itself.
+    exotic = '__asm__ volatile("%{store%} vmovq %%xmm8, %%xmm7" ::: "xmm7");'
+    checks = checks_of(plan, with_first_in_inverse(plan, tmp_path, exotic + LEAKS["a branch"]))
+    assert having("failed", checks) in (["valgrind"], ["disassembly"])
+
+
+def test_a_blind_valgrind_is_noticed(tmp_path, monkeypatch):
+    require_tool("valgrind")
+    monkeypatch.setattr(memcheck, "_OPTIONS", (*memcheck._OPTIONS, "--undef-value-errors=no"))
+    with pytest.raises(CannotCheck, match="missed the leak planted"):
+        check_under_valgrind(build_of(masked_plan(), tmp_path))
+
+
+def test_a_missing_valgrind_fails_unless_allowed(monkeypatch):
+    which = memcheck.shutil.which
+    monkeypatch.setattr("shutil.which", lambda name: None if name == "valgrind" else which(name))
+    for allowed in (False, True):
+        verification = verify_plan(masked_plan(), cflags="-O0", allow_unchecked=allowed)
+        assert [check.name for check in verification.having("unchecked")] == ["valgrind"]
+        assert verification.ok == allowed
+
+
+def test_the_timing_test_finds_an_early_exit(tmp_path, monkeypatch):
+    """The gap is thousands of ticks. Nothing here needs two times to be equal."""
+    require_cpu("avx2")
+    monkeypatch.setattr(timing, "SAMPLES", 2000)
+    plan = masked_plan(backend="avx2")
+    slow = "if (!a[0]) { r[0] = 0; return; } for (volatile int i = 0; i < 2000; i++) {}"
+    check = timing.check_timing(build_of(plan, with_first_in_inverse(plan, tmp_path, slow)))
+    assert any(fault.startswith("gf17_inv: its time depends") for fault in check.faults)
+
+
+def test_the_statistic_sees_a_small_gap_behind_a_long_tail():
+    generator = np.random.default_rng(1)
+    is_random = generator.random(timing.SAMPLES) < 0.5
+    times = generator.normal(1000, 20, timing.SAMPLES)
+    times += 1e6 * (generator.random(timing.SAMPLES) < 0.02)
+    assert timing.largest_t(is_random, times) < timing.THRESHOLD / 2
+    assert timing.largest_t(is_random, times + 10 * is_random) > timing.THRESHOLD
+    assert timing.largest_t(is_random, np.full(timing.SAMPLES, 26.0)) == 0

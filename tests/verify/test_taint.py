@@ -1,0 +1,106 @@
+"""The analysis computes public values as the CPU does, and loses no secret on the way."""
+
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+from emitted import compile_c
+from support import require_tool
+
+from itgen.measure.verify.disassembly import load_machine
+from itgen.measure.verify.taint.memory import SECRET, CannotFollow, Leak, Place
+
+CROSS = "aarch64-linux-gnu-gcc"
+
+
+def machine_of(program, cc):
+    return load_machine(
+        program, require_tool(cc.removesuffix("clang").removesuffix("gcc") + "objdump")
+    )
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2", "-Os"])
+@pytest.mark.parametrize("cc", ["gcc", "clang", CROSS])
+def test_public_values_are_the_cpus(tmp_path, cc, level):
+    source, program = Path(__file__).with_name("steering.c"), tmp_path / "program"
+    generator = random.Random(level)
+    values = [0, 0, 2**63, 2**64 - 1, *(generator.getrandbits(64) for _ in range(20))]
+    runner = [require_tool("qemu-aarch64")] if cc == CROSS else []
+    compile_c(cc, level, source, "-o", program, *["-static"] * bool(runner))
+    expected = subprocess.check_output([*runner, program, *map(str, values)]).split()
+    compile_c(cc, level, source, "-o", program)
+    machine = machine_of(program, cc)
+    result = Place(machine.memory.allocate(8, SECRET), 8)
+    for a, b, wanted in zip(values[::2], values[1::2], expected, strict=True):
+        machine.call("steer", (result.start, a, b, len(values) + 1))
+        assert machine.memory.read(result) == int(wanted)
+
+
+# Each starts with the first argument pointing at secret bytes, and the second equal to 8.
+X86 = [
+    ("mov rax,[rdi]; push rax; xor eax,eax; pop rcx; test rcx,rcx; jz 1f", "a branch"),
+    ("mov rax,[rdi]; push rax; xor eax,eax; pop rcx; test rax,rax; jz 1f", None),
+    ("mov rax,[rdi]; mov al,1; test al,al; jz 1f", None),
+    ("mov rax,[rdi]; mov al,1; test eax,eax; jz 1f", "a branch"),
+    ("cmp rsi,[rdi]; sbb eax,eax; mov al,[rdi+rax]", "an address"),
+    ("cmp rsi,[rdi]; inc rsi; jc 1f", "a branch"),
+    ("cmp rsi,[rdi]; rol rsi,1; jz 1f", "a branch"),
+    ("cmp rsi,[rdi]; mov rax,rdi; cmovz rax,rsp", None),
+    ("cmp rsi,[rdi]; mov rax,rdi; cmovz rax,rsp; mov [rax],sil", "an address"),
+    ("mov rax,[rdi]; prefetcht0 [rax]", "an address"),
+    ("mov rax,[rdi]; xor edx,edx; div rsi", "a division"),
+    ("mov rax,[rdi]; jmp rax", "a branch"),
+    ("mov rcx,[rdi]; rep stosb", "a length"),
+    ("mov rdx,rsi; mov rsi,rdi; lea rdi,[rsp-64]; call memcpy; cmp [rax],rsp; jz 1f", "a branch"),
+    ("vmovq xmm1,rdi; vmovq rax,xmm1; mov rax,[rax]", None),
+    (
+        "vmovdqu64 zmm17,[rdi]; vpternlogq zmm17,zmm1,zmm2,0x96; vmovq rax,xmm17; jmp rax",
+        "a branch",
+    ),
+    ("vmovdqu ymm0,[rdi]; pxor xmm0,xmm0; vptest ymm0,ymm0; jz 1f", "a branch"),
+    ("vpcmpeqb k1,zmm0,[rdi]; kortestq k1,k1; jz 1f", "a branch"),
+    ("kmovw k1,[rdi]; vpxorq zmm0{k1},zmm0,zmm2", None),
+    ("kmovw k1,[rdi]; vmovdqu64 zmm0{k1},[rsp-64]", "the bytes of memory"),
+    ("vmovdqu64 zmm1,[rdi]; vpgatherqq zmm0{k1},[rdi+zmm1*8]", "an address"),
+    ("kxnorb k1,k0,k0; vpxor xmm1,xmm1,xmm1; vpgatherqq zmm0{k1},[rdi+zmm1*8]", None),
+    (
+        "kxnorb k1,k0,k0; vpxor xmm1,xmm1,xmm1; vmovdqu64 zmm0,[rdi]; push 0;"
+        "vpscatterdq [rsp+ymm1]{k1},zmm0; pop rax; test eax,eax; jz 1f",
+        "a branch",
+    ),
+]
+ARM = [
+    ("ldr x2,[x0]; stp x1,x2,[sp,-16]!; ldp x3,x4,[sp],16; cbz x4,1f", "a branch"),
+    ("ldr x2,[x0]; stp x1,x2,[sp,-16]!; ldp x3,x4,[sp],16; cbz x3,1f", None),
+    ("ldrb w2,[x0]; tbnz w2,3,1f", "a branch"),
+    ("ldr x2,[x0]; cmp x2,0; ccmp x1,8,0,ne; b.eq 1f", "a branch"),
+    ("ldr x2,[x0]; tst x2,1; cset w3,eq; ldr x4,[x0,w3,uxtw 3]", "an address"),
+    ("ldr x2,[x0]; tst x2,1; csel x3,x0,x1,eq", None),
+    ("ldr x2,[x0]; prfm pldl1keep,[x2]", "an address"),
+    ("ldr x2,[x0]; udiv x2,x2,x1", "a division"),
+    ("ld1 {v0.2d-v2.2d},[x0]; pmull2 v3.1q,v2.2d,v4.2d; mov x2,v3.d[1]; cbz x2,1f", "a branch"),
+    ("ldr q0,[x0]; mov v0.d[0],x1; fmov x2,d0; cbz x2,1f", None),
+    ("ldr q0,[x0]; mov v0.d[0],x1; mov x2,v0.d[1]; cbz x2,1f", "a branch"),
+    ("ld1r {v0.4s},[x0]; bsl v0.16b,v1.16b,v2.16b; fmov w2,s0; br x2", "a branch"),
+]
+
+
+@pytest.mark.parametrize(
+    ("cc", "start", "snippets"),
+    [("gcc", ".intel_syntax noprefix", X86), (CROSS, ".arch armv8-a+crypto", ARM)],
+    ids=["x86", "aarch64"],
+)
+def test_secrets_are_followed(tmp_path, cc, start, snippets):
+    lines = [f"f{index}: {code}; 1: ret" for index, (code, _) in enumerate(snippets)]
+    text = "\n".join([start, ".globl main", "main: ret", *lines, '.section .note.GNU-stack,""\n'])
+    (tmp_path / "snippets.s").write_text(text)
+    compile_c(cc, tmp_path / "snippets.s", "-o", tmp_path / "program")
+    machine = machine_of(tmp_path / "program", cc)
+    for index, (code, leak) in enumerate(snippets):
+        try:
+            machine.call(f"f{index}", (machine.memory.allocate(64, SECRET), 8))
+            found = None
+        except (Leak, CannotFollow) as error:
+            found = str(error)[: len(leak)] if leak and isinstance(error, Leak) else error
+        assert found == leak, code
