@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from itgen.api.options import Options
     from itgen.api.output import emit_c, save_plot
     from itgen.api.planning import find_frontier, find_plan, run_search
+    from itgen.api.polynomials import PolynomialRequest, describe_polynomial, find_polynomials
+    from itgen.api.regenerating import regenerate
+    from itgen.api.verifying import verify_plan
     from itgen.codegen.emit import render_c
     from itgen.errors import InputError, ItgenError, RunError
     from itgen.model.frontier import Frontier, load_frontier, save_frontier
@@ -32,19 +35,23 @@ __all__ = [
     "Observer",
     "Options",
     "Plan",
+    "PolynomialRequest",
     "Profile",
     "RunError",
     "__version__",
     "bench_plans",
+    "describe_polynomial",
     "emit_c",
     "find_frontier",
     "find_plan",
+    "find_polynomials",
     "load_frontier",
     "load_plan",
     "load_profile",
     "measure_profile",
     "parse_field",
     "plan_from_recipe",
+    "regenerate",
     "render_c",
     "run_search",
     "save_frontier",
@@ -52,6 +59,7 @@ __all__ = [
     "save_plot",
     "save_profile",
     "tune_plan",
+    "verify_plan",
 ]
 
 _HOMES = {
@@ -61,6 +69,9 @@ _HOMES = {
     "api.options": ("Options",),
     "api.output": ("emit_c", "save_plot"),
     "api.planning": ("find_frontier", "find_plan", "run_search"),
+    "api.polynomials": ("PolynomialRequest", "describe_polynomial", "find_polynomials"),
+    "api.regenerating": ("regenerate",),
+    "api.verifying": ("verify_plan",),
     "codegen.emit": ("render_c",),
     "errors": ("InputError", "ItgenError", "RunError"),
     "model.frontier": ("Frontier", "load_frontier", "save_frontier"),

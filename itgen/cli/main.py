@@ -10,11 +10,15 @@ from typing import NoReturn
 import click
 
 from itgen.cli.bench import bench
+from itgen.cli.completion import add_suggestions
 from itgen.cli.console import say
 from itgen.cli.emit_c import emit_c
+from itgen.cli.poly import poly
 from itgen.cli.profile import profile
+from itgen.cli.regen import regen
 from itgen.cli.search import search
 from itgen.cli.tune import tune
+from itgen.cli.verify import verify
 from itgen.errors import InputError, ItgenError
 from itgen.version import VERSION
 
@@ -23,7 +27,7 @@ _FAILED, _BAD_INPUT, _SIGNALLED = 1, 2, 128
 
 @click.group(
     "itgen",
-    commands=[profile, search, tune, emit_c, bench],
+    commands=[profile, search, tune, emit_c, verify, bench, poly, regen],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, message="itgen %(version)s")
@@ -35,7 +39,15 @@ def cli() -> None:
       itgen profile                        # measure this CPU
       itgen search --field 283 --mem 1MiB  # save the best plan as itgen-plan.json
       itgen emit-c                         # write gf283.h and gf283.c
+
+    \b
+    Shell completion:
+      eval "$(_ITGEN_COMPLETE=bash_source itgen)"  # in ~/.bashrc; zsh_source for zsh
+      _ITGEN_COMPLETE=fish_source itgen | source   # in config.fish
     """
+
+
+add_suggestions(cli)
 
 
 class _Terminated(KeyboardInterrupt):

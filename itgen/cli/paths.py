@@ -40,10 +40,6 @@ def is_stdout(output: Path | None) -> bool:
 
 
 def read_banner(path: Path | None) -> str:
-    from itgen.model.files import read_text
+    from itgen.model import files  # Loads msgspec, which --help can do without.
 
-    try:
-        return "" if path is None else read_text(path)
-    except (OSError, ValueError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise InputError(f"cannot read the banner {path}: {cause}; give a text file") from None
+    return files.read_banner(path)

@@ -14,17 +14,17 @@ def bundled_profiles() -> dict[str, Path]:
     return {path.stem: path for path in sorted(resource_folder("profiles").glob("*.json"))}
 
 
-def find_profile(name: str | Path) -> Profile:
-    """A bundled profile by its name, or else a file. A `Path` is always a file."""
+def find_profile(name: str | Path, folder: Path = Path()) -> Profile:
+    """A bundled profile by its name, or else a file in the folder. A `Path` is always a file."""
     if isinstance(name, str):
         bundled = bundled_profiles()
         if name.lower() in bundled:
             return load_profile(bundled[name.lower()])
-        if not os.path.lexists(name) and not {".", os.sep} & set(name):
+        if not os.path.lexists(folder / name) and not {".", os.sep} & set(name):
             near = get_close_matches(name[:64].lower(), bundled, n=1)
             raise InputError(
                 f"there is no profile named {quote(name)}"
                 + (f": did you mean {near[0]}?" if near else ".")
                 + f"\nGive a file, or one of {', '.join(bundled)}."
             )
-    return load_profile(name)
+    return load_profile(folder / name)

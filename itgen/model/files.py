@@ -1,7 +1,7 @@
-"""Reading and writing itgen's files: profiles, plans and frontiers."""
+"""Reading and writing itgen's files: profiles, plans, frontiers and manifests."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ import msgspec
 from itgen.errors import InputError
 from itgen.model.json_text import decode_text, from_json
 from itgen.model.json_text import to_json as to_json
+from itgen.model.sizes import format_size
 from itgen.model.writing import write_atomically as write_atomically
 from itgen.wording import quote
 
@@ -32,12 +33,15 @@ _MAX_CAUSE = 200
 
 def load(path: Path, kind: type[Document], *, newest_format: int, remedy: str) -> Document:
     """Read and check a file. `remedy` says how to get a sound one."""
-    return _convert(_read_document(path, remedy), path, kind, newest_format, remedy)
+    return _convert(read_document(path, from_json, remedy), path, kind, newest_format, remedy)
 
 
-def _read_document(path: Path, remedy: str) -> Any:
+def read_document(
+    path: Path, parse: Callable[[str], Document], remedy: str, *, limit: int = MAX_FILE_BYTES
+) -> Document:
+    """`parse` raises ValueError with the cause."""
     try:
-        return from_json(read_text(path))
+        return parse(read_text(path, limit))
     except OSError as error:
         raise InputError(
             f"cannot read {path}: {error.strerror}.\nCheck the path, or {remedy}."
@@ -56,11 +60,7 @@ def _convert(
     if type(version) is not int or version < 1:
         cause = f'a {wanted} is an object with a whole number as in "format": {newest_format}'
         raise _damaged(path, cause, remedy)
-    if version > newest_format:
-        raise InputError(
-            f"{path} has format {version}, and this itgen reads up to {newest_format}.\n"
-            f"Upgrade itgen, or {remedy}."
-        )
+    check_format(path, version, newest_format, remedy)
     for key in _REPORT_KEYS:
         document.pop(key, None)
     try:
@@ -69,12 +69,35 @@ def _convert(
         raise _damaged(path, _explain(str(error), kind), remedy) from None
 
 
-def read_text(path: Path) -> str:
+def check_format(path: Path, version: int, newest: int, remedy: str) -> None:
+    if version > newest:
+        raise InputError(
+            f"{path} has format {version}, and this itgen reads up to {newest}.\n"
+            f"Upgrade itgen, or {remedy}."
+        )
+
+
+def unknown_key(key: str, known: Collection[str]) -> str:
+    nearest = get_close_matches(key[:64].lower(), known, n=1, cutoff=0)
+    return f"unknown key {quote(key)}" + "".join(
+        f" (the nearest known is {each!r})" for each in nearest
+    )
+
+
+def read_banner(path: Path | None) -> str:
+    try:
+        return "" if path is None else read_text(path)
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"cannot read the banner {path}: {cause}; give a text file") from None
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """The text of a file of bounded size. Raises OSError, or ValueError with the cause."""
     with path.open("rb") as file:
-        data = file.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES:
-        raise ValueError(f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise ValueError(f"it is larger than {format_size(limit)}")
     return decode_text(data)
 
 
@@ -100,11 +123,7 @@ def _explain(message: str, kind: type) -> str:
     cause, _, place = message.rpartition(" - at `$") if " - at `$" in message else (message, "", "")
     place = place.strip(".`")
     if unknown := re.fullmatch("Object contains unknown field `(.*)`", cause, re.DOTALL):
-        known = [field.encode_name for field in _fields_at(kind, place)]
-        nearest = get_close_matches(unknown[1][:64].lower(), known, n=1, cutoff=0)
-        cause = f"unknown key {quote(unknown[1])}" + "".join(
-            f" (the nearest known is {key!r})" for key in nearest
-        )
+        cause = unknown_key(unknown[1], [field.encode_name for field in _fields_at(kind, place)])
     else:
         cause = cause.partition("\n")[0].rstrip(".")[:_MAX_CAUSE]
         cause = cause.replace("Object missing required field", "missing key")

@@ -13,7 +13,7 @@ from itgen.wording import quote
 MAX_DEPTH = 32
 _MAX_DIGITS = 18
 _LINE_WIDTH = 120
-_TOO_DEEP = f"it nests more than {MAX_DEPTH} deep"
+TOO_DEEP = f"it nests more than {MAX_DEPTH} deep"
 
 
 def decode_text(data: bytes) -> str:
@@ -46,8 +46,8 @@ def from_json(text: str) -> Any:
             f"it is not valid JSON at line {error.lineno}, column {error.colno} ({cause})"
         ) from None
     except RecursionError:
-        raise ValueError(_TOO_DEEP) from None
-    _check_values([value])
+        raise ValueError(TOO_DEEP) from None
+    check_values(value)
     return value
 
 
@@ -93,7 +93,9 @@ def _finite(digits: str) -> float:
     return number
 
 
-def _check_values(level: list[Any]) -> None:
+def check_values(document: Any) -> None:
+    """Raises ValueError for what nests too deep, or could not be shown or saved again."""
+    level = [document]
     for _ in range(MAX_DEPTH + 1):
         below: list[Any] = []
         for value in level:
@@ -101,9 +103,11 @@ def _check_values(level: list[Any]) -> None:
                 below += [*value, *value.values()]
             elif isinstance(value, list):
                 below += value
+            elif isinstance(value, int) and abs(value) >= 10**_MAX_DIGITS:
+                raise ValueError("a number is too large")
             elif isinstance(value, str) and value.encode(errors="replace").decode() != value:
                 raise ValueError(f"{quote(value)} holds half of a surrogate pair")
         if not below:
             return
         level = below
-    raise ValueError(_TOO_DEEP)
+    raise ValueError(TOO_DEEP)

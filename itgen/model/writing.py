@@ -71,6 +71,29 @@ def write_atomically(contents: Mapping[Path, str | bytes]) -> None:
         raise
 
 
+def write_with_folders(contents: Mapping[Path, str | bytes]) -> None:
+    """As `write_atomically`, but makes the missing folders, and removes them again on failure."""
+    made: list[Path] = []
+    try:
+        for folder in (folder for path in contents for folder in reversed(path.parents)):
+            if not folder.is_dir():
+                made.append(folder)
+                _make_folder(folder)
+        write_atomically(contents)
+    except BaseException:
+        for folder in reversed(made):
+            with suppress(OSError):
+                folder.rmdir()
+        raise
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise RunError(f"cannot make {folder}: {error.strerror}; choose another folder") from error
+
+
 @dataclass
 class _Change:
     target: Path

@@ -1,0 +1,36 @@
+"""The options that hold lists, as people type them."""
+
+import re
+from collections.abc import Iterable
+
+from itgen.errors import InputError
+from itgen.wording import quote
+
+
+def list_items(text: str) -> list[str]:
+    """Commas or spaces part the items, and brackets may enclose them."""
+    text = re.sub(r" ?: ?", ":", " ".join(text.split())).strip(" ,[]")
+    return re.split(" ?, ?| ", text)
+
+
+def parse_tau(texts: Iterable[str]) -> dict[int, list[float]]:
+    tau: dict[int, list[float]] = {}
+    for text in texts:
+        block_text, _, costs_text = text.partition("=")
+        try:
+            block, costs = int(block_text), [float(cost) for cost in list_items(costs_text)]
+        except ValueError:
+            raise InputError(f"{quote(text)} is not like 8=56,56,60.5") from None
+        if block in tau:
+            raise InputError(f"block size {block} is given twice")
+        tau[block] = costs
+    return tau
+
+
+def parse_chain(text: str) -> list[tuple[int, int]]:
+    steps = []
+    for number, item in enumerate(list_items(text), start=1):
+        if not (match := re.fullmatch("([0-9]{1,9}):([0-9]{1,9})", item)):
+            raise InputError(f"step {number}, {quote(item)}, is not a:b, as in 2:1,4:2")
+        steps.append((int(match[1]), int(match[2])))
+    return steps
