@@ -97,7 +97,7 @@ def _friendly_irreducibles(shape: Shape, observer: Observer) -> Iterator[int]:
 
     cofactor = friendly.COFACTORS[shape.type or "I"]
     tails = map(shape.tail, _choices(shape, observer, is_hopeless))
-    for tail in sparse._sieve(shape.degree, tails):
+    for tail in sparse.sieve(shape.degree, tails):
         candidate = poly.from_exponents((shape.degree, *tail))
         root = poly.exponents(friendly.unzip(poly.multiply(candidate, cofactor))[0])
         if friendly.passes_fermat(shape.degree, root) and factor.is_irreducible(candidate):
@@ -105,12 +105,12 @@ def _friendly_irreducibles(shape: Shape, observer: Observer) -> Iterator[int]:
 
 
 def _irreducibles_among(degree: int, tails: Iterable[Tail]) -> Iterator[int]:
-    survivors = sparse._sieve(degree, tails)
+    survivors = sparse.sieve(degree, tails)
     while batch := list(islice(survivors, _BATCH)):
         # A polynomial is irreducible with its reciprocal, which may have the wider gap.
         tested = [min(tail, (*(degree - e for e in tail[-2::-1]), 0)) for tail in batch]
         wide = [tail for tail in tested if (degree - tail[0]) * _MOST_FOLDS >= degree]
-        passed = dict(zip(wide, sparse._passes_fermat(degree, wide), strict=True)) if wide else {}
+        passed = dict(zip(wide, sparse.passes_fermat(degree, wide), strict=True)) if wide else {}
         for tail, twin in zip(batch, tested, strict=True):
             if passed.get(twin, True) and factor.is_irreducible(
                 poly.from_exponents((degree, *twin))

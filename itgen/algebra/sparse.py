@@ -45,9 +45,9 @@ def swan_rules_out(degree: int, middle: int) -> bool:
 
 def irreducible_among(degree: int, tails: Iterable[Tail]) -> Iterator[Tail]:
     """Those of the tails, all of one length, that make x^degree irreducible, in their order."""
-    survivors = _sieve(degree, tails)
+    survivors = sieve(degree, tails)
     while batch := list(islice(survivors, _BATCH)):
-        for tail, passed in zip(batch, _passes_fermat(degree, batch), strict=True):
+        for tail, passed in zip(batch, passes_fermat(degree, batch), strict=True):
             if passed and factor.is_irreducible(poly.from_exponents((degree, *tail))):
                 yield tail
 
@@ -62,7 +62,7 @@ def _tails(below: int, middle_terms: int) -> Iterator[Tail]:
             yield (top, *rest)
 
 
-def _sieve(degree: int, tails: Iterable[Tail]) -> Iterator[Tail]:
+def sieve(degree: int, tails: Iterable[Tail]) -> Iterator[Tail]:
     """Drop the candidates that a small polynomial divides."""
     divisors = np.arange(7, 2 << min(_SIEVE_DEGREE, degree // 2), 2, dtype=np.uint16)
     divisors = divisors[np.bitwise_count(divisors) % 2 == 1]
@@ -78,7 +78,7 @@ def _sieve(degree: int, tails: Iterable[Tail]) -> Iterator[Tail]:
             yield tail
 
 
-def _passes_fermat(degree: int, tails: list[Tail]) -> NDArray[np.bool_]:
+def passes_fermat(degree: int, tails: list[Tail]) -> NDArray[np.bool_]:
     """Whether x^(2^degree) = x modulo each candidate. A column holds one candidate's words."""
     exponents = np.array(tails).T[:, None, :]
     folds, top = [], 2 * degree - 2

@@ -1,4 +1,4 @@
-"""Circuits that split an element a into E^2 + x O^2: the square root, and the halving of a table."""
+"""Circuits that split an element into E^2 + x O^2, for square roots and halved tables."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache

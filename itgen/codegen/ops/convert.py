@@ -1,14 +1,20 @@
 """The change of basis from and to another polynomial."""
 
+from collections.abc import Callable
 from functools import partial
 
+from itgen.algebra.field import Field
 from itgen.algebra.isomorphism import export_map, import_map
+from itgen.algebra.linear import LinearMap
 from itgen.codegen.maps.held import HeldMap
 from itgen.codegen.ops.shared import hold, timed_map
 from itgen.codegen.parts import Context, Part
 from itgen.model.ops import Convert
 
-_DIRECTIONS = {"import": (import_map, "from"), "export": (export_map, "in")}
+_DIRECTIONS: dict[str, tuple[Callable[[Field, Field], LinearMap], str]] = {
+    "import": (import_map, "from"),
+    "export": (export_map, "in"),
+}
 
 
 def part(op: Convert, context: Context) -> Part:

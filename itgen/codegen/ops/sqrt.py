@@ -14,7 +14,7 @@ def part(op: Sqrt, context: Context) -> Part:
     field = context.plan.field
     square_root_part = partial(Part, "Square root", header="ops/sqrt.h.j2")
     if op.method:
-        held = hold(*op.shapes(field), context, "sqrt(a)", partial(square_root_map, field))
+        held = hold(op.shapes(field)[0], context, "sqrt(a)", partial(square_root_map, field))
         return square_root_part(
             "ops/maps.c.j2",
             values={"op": op, "maps": {"sqrt": held}},
