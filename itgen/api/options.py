@@ -1,13 +1,16 @@
 """The plan options, checked against each other before any work."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import get_args
 
+from itgen.algebra.composite import Composite
 from itgen.algebra.field import Field
-from itgen.algebra.parse import parse_field
+from itgen.algebra.parse import field_of_degree, parse_field
 from itgen.errors import InputError
+from itgen.model import composite
 from itgen.model.backends import backend_named
 from itgen.model.costs import MAX_COST
 from itgen.model.plan import Algorithm, Model, Placement
@@ -27,6 +30,9 @@ _CONTRADICTIONS = (
     *(("profile", own, "each gives the costs") for own in ("c_mul", "c_sq", "tau")),
     ("chain", "effort", "a given chain needs no search"),
     *(("constant_time", name, "a lookup table leaks its index") for name in ("block", "tau")),
+    ("constant_time", "over", "every product looks its operands up in log tables, which leaks"),
+    *(("over", name, "its only tables are logarithms") for name in ("block", "tau", "table_steps")),
+    *(("over", name, "it has no chain to search for") for name in ("chain", "effort")),
 )
 # Each row: an option, and another that it needs.
 _NEEDS = (("c_mul", "c_sq"), ("c_sq", "c_mul"), ("tau", "c_mul"), ("table_steps", "chain"))
@@ -34,6 +40,19 @@ _NEEDS = (("c_mul", "c_sq"), ("c_sq", "c_mul"), ("tau", "c_mul"), ("table_steps"
 
 def as_field(field: FieldLike) -> Field:
     return field if isinstance(field, Field) else parse_field(field)
+
+
+def as_composite(field: FieldLike, bits: int) -> Composite:
+    """The representation that --over asks for. A `Field` passes if a bare degree would mean it."""
+    parsed = as_field(field)
+    is_bare = not isinstance(field, str) or re.fullmatch(r"(?i)\s*(\d+|GF\(2\^\d+\))\s*", field)
+    over = Composite.of(parsed.degree, bits)
+    if not is_bare or parsed != field_of_degree(parsed.degree):
+        raise InputError(
+            "--over picks its own polynomials, so --field must be a bare degree.\n"
+            f"Use --field {parsed.degree}, and --convert to map to and from {parsed}."
+        )
+    return over
 
 
 def flag(name: str) -> str:
@@ -61,6 +80,7 @@ class Options:
     backend: str | None = None
     tables: Placement = "static"
     constant_time: bool = False
+    over: int | None = None
     ops: Sequence[str] = ()
     ops_mem: str | int | None = None
     convert: FieldLike | None = None
@@ -75,10 +95,16 @@ class Options:
                 raise InputError(f"{flag(given)} needs {flag(needed)} too")
         if self.model == "tf" and self.table_steps:
             raise InputError("--model tf contradicts --table-steps: it has no tables; drop one")
+        self._check_representation()
         self._check_algorithm()
         if self.ops_mem is not None and not (self.ops or self.convert):
             raise InputError("--ops-mem needs --ops or --convert too")
         check_ops(self.ops_request, as_field(self.field))
+
+    @property
+    def representation(self) -> Composite | None:
+        """None for the field's own polynomial basis."""
+        return None if self.over is None else as_composite(self.field, self.over)
 
     @property
     def ops_request(self) -> OpsRequest:
@@ -107,6 +133,31 @@ class Options:
     def _has(self, name: str) -> bool:
         value = getattr(self, name)
         return bool(value) if name in ("block", "constant_time") else value is not None
+
+    def _check_representation(self) -> None:
+        if (over := self.representation) is None:
+            if self.algorithm in composite.ONLY_OVER:
+                raise InputError(
+                    f"--algorithm {self.algorithm} needs --over 8 or --over 16: "
+                    "in a polynomial basis, the nearest is --algorithm divsteps"
+                )
+            return
+        if self.algorithm not in (None, *composite.ALGORITHMS):
+            raise InputError(
+                f"--over contradicts --algorithm {self.algorithm}: "
+                f"drop one, or use one of {', '.join(composite.ALGORITHMS)}"
+            )
+        if self.model != "best":
+            raise InputError(
+                f"--over contradicts --model {self.model}, which is for a polynomial basis; "
+                "drop one"
+            )
+        size, limit = composite.table_bytes(over), self.memory_limit(frontier=False)
+        if limit is not None and limit < size:
+            raise InputError(
+                f"the log tables of --over {over.bits} take {size} bytes, but --mem allows "
+                f"{limit}: use --mem {size} or more, or leave out --over"
+            )
 
     def _check_algorithm(self) -> None:
         if self.constant_time and self.model not in ("best", "tf"):

@@ -82,6 +82,13 @@ def _ops(_context: object, _option: object, texts: tuple[str, ...]) -> list[str]
 
 FIELD_HELP = "A degree (283), a name (B-283), a polynomial (x^8+x^4+x^3+x+1), its exponents or hex."
 
+over_option = click.option(
+    "--over",
+    type=int,
+    metavar="[8|16]",
+    help="Hold elements as polynomials over GF(2^8) or GF(2^16). --field is then a bare degree.",
+)
+
 plan_options = _together(
     click.option("--field", metavar="F", multiple=True, callback=_one_field, help=FIELD_HELP),
     click.option(
@@ -125,9 +132,11 @@ plan_options = _together(
     ),
     click.option(
         "--algorithm",
-        type=choice("itoh-tsujii", "divsteps", "subfield"),
-        help="The inversion algorithm. [default: the cheapest that applies]",
+        type=choice("itoh-tsujii", "divsteps", "subfield", "euclid", "almost-inverse"),
+        help="The inversion algorithm; the last two need --over. "
+        "[default: the cheapest that applies]",
     ),
+    over_option,
     click.option(
         "--constant-time", is_flag=True, help="No branch and no address may depend on an operand."
     ),
@@ -136,7 +145,7 @@ plan_options = _together(
         type=str.lower,
         metavar=f"[{'|'.join(BACKENDS)}]",
         help="The instruction set; for emit-c, a list gives run-time dispatch. "
-        "[default: the profile's; portable with your own costs]",
+        "[default: the profile's; portable with --over or your own costs]",
     ),
     click.option(
         "--tables",

@@ -17,10 +17,11 @@ from itgen.model.backends import BACKENDS
     multiple=True,
     help=f"{options.FIELD_HELP} Repeatable. [default: the paper's eight]",
 )
+@options.over_option
 @click.option(
     "--backend",
     type=options.choice(*BACKENDS),
-    help="The instruction set. [default: the best that this CPU runs]",
+    help="The instruction set. [default: the best that this CPU runs; portable with --over]",
 )
 @options.cc_option
 @click.option("--quick", is_flag=True, help="Measure less, for a rougher profile sooner.")
@@ -33,6 +34,7 @@ from itgen.model.backends import BACKENDS
 @options.json_option
 def profile(
     fields: tuple[str, ...],
+    over: int | None,
     backend: str | None,
     cc: str | None,
     quick: bool,
@@ -53,7 +55,13 @@ def profile(
     check_outputs("profile", output, plot, force=force)
     with ConsoleObserver() as observer:
         measured = itgen.measure_profile(
-            *fields, backend=backend, cc=cc, quick=quick, refresh=refresh, observer=observer
+            *fields,
+            over=over,
+            backend=backend,
+            cc=cc,
+            quick=quick,
+            refresh=refresh,
+            observer=observer,
         )
     if output:
         itgen.save_profile(measured, output)

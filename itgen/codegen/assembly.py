@@ -1,8 +1,10 @@
 """Gathers what a plan emits: its kernels, its algorithm and ops, and the maps that they hold."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from itgen.codegen.arithmetic import Arithmetic, arithmetic
+from itgen.codegen.composite import BuiltLogs, inversion_part, log_arithmetic
 from itgen.codegen.maps.held import Block, HeldMap, place
 from itgen.codegen.maps.registry import MapFunction
 from itgen.codegen.parts import Context, Part
@@ -30,20 +32,33 @@ class Assembly:
 
     @property
     def maps(self) -> list[HeldMap]:
-        return [held for block in self.blocks for held in block.maps]
+        """Those that a map function applies."""
+        held = (each for block in self.blocks for each in block.maps)
+        return [each for each in held if not isinstance(each, BuiltLogs)]
 
     @property
     def functions(self) -> list[MapFunction]:
         return list(dict.fromkeys(held.function for held in self.maps))
 
     def render(self, part: Part, template: str) -> str:
-        return render(template, self.prefix, plan=self.plan, k=self.arithmetic, **part.values)
+        text = render(template, self.prefix, plan=self.plan, k=self.arithmetic, **part.values)
+        ends_the_code = part is self.parts[-1] and template == part.source
+        if ends_the_code and self.plan.over and self.plan.tables == "static":
+            # Their entries are not words, so they lie in no block.
+            text += render("composite/static_tables.c.j2", self.prefix, k=self.arithmetic)
+        return text
 
 
 def assemble(plan: Plan, prefix: str) -> Assembly:
-    kernels = arithmetic(plan.field, backend_named(plan.backend), plan.kernels, prefix)
+    kernels: Arithmetic
+    if plan.over:
+        kernels = log_arithmetic(plan, plan.over)
+        invert = partial(inversion_part, plan.over)
+    else:
+        kernels = arithmetic(plan.field, backend_named(plan.backend), plan.kernels, prefix)
+        invert = partial(part_maker("algorithms", plan.algorithm))
     context = Context(plan, kernels, prefix)
-    inversion = part_maker("algorithms", plan.algorithm)(context)
+    inversion = invert(context)
     ops = [part_maker("ops", op.name)(op, context) for op in plan.ops]
     blocks = [
         place("tables", inversion.maps),

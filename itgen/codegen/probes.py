@@ -100,15 +100,17 @@ def inverse_probe(plan: Plan, prefix: str) -> tuple[Probe, dict[str, str]]:
 def function_probes(plan: Plan, prefix: str) -> tuple[dict[str, Probe], dict[str, str]]:
     """A probe of inv, mul, sqr and each op's functions, by name, and the files of them all."""
     chains = dict(_ALWAYS_TIMED)
-    for part in assemble(plan, prefix).parts:
+    assembly = assemble(plan, prefix)
+    for part in assembly.parts:
         chains.update(part.timed)
     field = plan.field
     known = [
-        (c_words(value, field), c_words(field.modulus.inverse(value), field))
+        (c_words(value, field), c_words(assembly.arithmetic.basis.inverse(value), field))
         for value in sample_elements(field)
     ]
     sources = render_c(plan, prefix=prefix)
-    unit = render("harness/inverse_tables.c.j2", prefix, has_tables=plan.memory_bytes > 0)
+    accessor = "composite/probed_tables.c.j2" if plan.over else "harness/inverse_tables.c.j2"
+    unit = render(accessor, prefix, has_tables=plan.memory_bytes > 0)
     files = {
         f"{prefix}.h": sources.header,
         f"{prefix}.c": sources.source + unit,
@@ -119,7 +121,7 @@ def function_probes(plan: Plan, prefix: str) -> tuple[dict[str, Probe], dict[str
     probes = {
         name: Probe(
             f"{prefix}_chain_{name}",
-            table_bytes=plan.memory_bytes if name.startswith("inv") else 0,
+            table_bytes=plan.memory_bytes if plan.over or name.startswith("inv") else 0,
             setup=f"{prefix}_setup",
             calls=timed.calls,
         )

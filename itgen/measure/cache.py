@@ -7,6 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
+from itgen.algebra.composite import Composite
 from itgen.algebra.field import Field
 from itgen.errors import ItgenError
 from itgen.measure.fingerprint import kernel_fingerprint
@@ -35,19 +36,21 @@ class Cache:
             machine=self.machine, backend=self.backend.name, unit=unit, fields=tuple(entries)
         )
 
-    def load(self, field: Field) -> FieldProfile | None:
-        path = self._path(field)
+    def load(self, field: Field, over: Composite | None = None) -> FieldProfile | None:
+        path = self._path(field, over)
         if not os.path.exists(path):
             return None
         try:
-            entry = load_profile(path).entry(field)
+            entry = load_profile(path).find(field, over)
         except ItgenError:
+            entry = None
+        if entry is None:
             self.observer.notice(f"the cached costs in {path} are damaged, and will be replaced")
             return None
         return entry if entry.fingerprint == kernel_fingerprint() else None
 
     def store(self, entry: FieldProfile) -> None:
-        path = self._path(entry.field)
+        path = self._path(entry.field, entry.over)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             save_profile(self.profile_of([entry]), path)
@@ -57,6 +60,7 @@ class Cache:
                 "set ITGEN_CACHE_DIR to a folder with room that you may write to"
             )
 
-    def _path(self, field: Field) -> Path:
+    def _path(self, field: Field, over: Composite | None) -> Path:
         key = hashlib.sha256(repr((VERSION, self.machine, field.exponents)).encode()).hexdigest()
-        return cache_folder() / f"gf{field.degree}-{self.backend.name}-{key[:16]}.json"
+        name = f"gf{field.degree}" + (f"over{over.bits}" if over else "")
+        return cache_folder() / f"{name}-{self.backend.name}-{key[:16]}.json"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from itgen.algebra.composite import Composite
 from itgen.algebra.field import Field
 from itgen.measure.cache import Cache
 from itgen.measure.compiler import find_compiler
@@ -13,6 +14,7 @@ from itgen.observer import SILENT, Observer
 def measure_profile(
     fields: Sequence[Field],
     *,
+    over: int | None = None,
     backend: str | None = None,
     cc: str | None = None,
     quick: bool = False,
@@ -21,12 +23,13 @@ def measure_profile(
     observer: Observer = SILENT,
 ) -> Profile:
     """With `accept_quick`, any cached costs serve, and are used without a notice."""
+    composites = {field: Composite.of(field.degree, over) for field in fields} if over else {}
     resolved, compiler = resolve_backend(backend), find_compiler(cc)
     cache = Cache(describe_machine(compiler), resolved, observer)
     wanted = list(dict.fromkeys(fields))
     entries: dict[Field, FieldProfile] = {}
     for field in [] if refresh else wanted:
-        cached = cache.load(field)
+        cached = cache.load(field, composites.get(field))
         if cached and (quick or accept_quick or not cached.quick):
             entries[field] = cached
     if entries and not accept_quick:
@@ -35,16 +38,25 @@ def measure_profile(
 
     missing = [field for field in wanted if field not in entries]
     for index, field in enumerate(missing):
+        composite = composites.get(field)
         if accept_quick:
-            observer.notice(f"no costs are cached for {field} on this CPU: measuring them now")
+            name = composite.name if composite else field
+            observer.notice(f"no costs are cached for {name} on this CPU: measuring them now")
         # A run that the cache serves whole need not load the code generator.
+        from itgen.measure.composite_costs import measure_composite
         from itgen.measure.field_costs import left_out, measure_field
         from itgen.measure.timing import Stage
 
         stage = Stage(observer, "", index / len(missing), (index + 1) / len(missing))
-        entries[field] = measure_field(field, resolved, compiler, quick=quick, stage=stage)
-        cache.store(entries[field])
-        _notice_gaps(entries[field], left_out(entries[field]), observer)
+        if composite:
+            entry = measure_composite(
+                field, composite, resolved, compiler, quick=quick, stage=stage
+            )
+        else:
+            entry = measure_field(field, resolved, compiler, quick=quick, stage=stage)
+            _notice_gaps(entry, left_out(entry), observer)
+        cache.store(entry)
+        entries[field] = entry
     return cache.profile_of([entries[field] for field in wanted])
 
 

@@ -39,6 +39,8 @@ def tune_candidates(
 
 
 def _kernel_variants(plan: Plan, rivals: Sequence[Kernels]) -> list[Plan]:
+    if plan.over:
+        return []
     inlining = (True, False) if plan.field.words <= _MOST_WORDS_INLINED else (False,)
     return [
         structs.replace(plan, kernels=structs.replace(kernels, inline=inline))

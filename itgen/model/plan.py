@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
+from itgen.algebra.composite import Composite
 from itgen.algebra.field import Field
 from itgen.errors import InputError
-from itgen.model import files
+from itgen.model import composite, files
 from itgen.model.backends import backend_named
 from itgen.model.chain import Step, summarise
 from itgen.model.kernels import Kernels, check_kernels
@@ -17,7 +18,7 @@ from itgen.model.program import Program, check_inverts, held_maps, is_constant_t
 
 FORMAT = 1
 
-Algorithm = Literal["itoh-tsujii", "divsteps", "subfield"]
+Algorithm = Literal["itoh-tsujii", "divsteps", "subfield", "euclid", "almost-inverse"]
 Model = Literal["best", "vt", "st", "ml", "tf"]
 Placement = Literal["static", "runtime"]
 # Static tables are C text, of which a compiler needs some twenty times their size in memory.
@@ -31,11 +32,13 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     """A checked inversion program, with its kernels and what is known of its cost.
 
     The steps, the bytes and `constant_time` follow from the program and the ops, so make a plan
-    with `for_program` and `with_ops`. Divsteps have no program.
+    with `for_program` and `with_ops`. Divsteps and the algorithms of Euclid's kind have no program.
+    With `over`, elements are polynomials over a subfield, and `field` gives only the degree.
     """
 
     format: int = FORMAT
     field: Field
+    over: Composite | None = None
     algorithm: Algorithm
     backend: str
     model: Model
@@ -55,34 +58,46 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
     def __post_init__(self) -> None:
         backend = backend_named(self.backend)
-        check_kernels(self.kernels, self.field, backend)
-        if (self.program is None) != (self.algorithm == "divsteps"):
+        if (self.program is None) != (self.algorithm in ("divsteps", *composite.ONLY_OVER)):
             raise InputError(f"`program` does not suit the algorithm {self.algorithm}")
-        if self.program is not None:
-            check_inverts(self.program, self.field)
+        if self.over:
+            composite.check_inversion(
+                self.over, self.field, self.algorithm, self.kernels, self.program
+            )
+            for op in self.ops:
+                composite.check_op(op, self.field)
+        else:
+            self._check_polynomial_basis()
         if len({op.name for op in self.ops}) < len(self.ops):
             raise InputError("an op is listed twice")
-        for op in self.ops:
-            op.check(self.field)
         methods = [method for _, method in held_maps(self.program or ())]
         for method in methods + [shape.method for shape in held_shapes(self.ops, self.field)]:
             if not runs_on(method, backend):
                 raise InputError(f"the {backend.name} back end has no method {method}")
-        for key, value in _derived_keys(self.program, self.ops, self.field).items():
+        for key, value in _derived_keys(self.program, self.ops, self.field, self.over).items():
             if getattr(self, key) != value:
                 raise InputError(f"`{key}` does not match the program")
 
+    def _check_polynomial_basis(self) -> None:
+        if self.algorithm in composite.ONLY_OVER:
+            raise InputError(f"the algorithm {self.algorithm} needs `over`")
+        check_kernels(self.kernels, self.field, backend_named(self.backend))
+        if self.program is not None:
+            check_inverts(self.program, self.field)
+        for op in self.ops:
+            op.check(self.field)
+
     @property
     def inversion_is_constant_time(self) -> bool:
-        return is_constant_time(self.program or ())
+        return not self.over and is_constant_time(self.program or ())
 
     @property
     def field_description(self) -> str:
-        return f"GF(2^{self.field.degree}) modulo {self.field}"
+        return str(self.over or f"GF(2^{self.field.degree}) modulo {self.field}")
 
     def with_ops(self, ops: tuple[Op, ...]) -> Self:
-        keys = msgspec.structs.asdict(self) | _derived_keys(self.program, ops, self.field)
-        keys["ops"] = ops
+        keys: dict[str, Any] = msgspec.structs.asdict(self) | {"ops": ops}
+        keys |= _derived_keys(self.program, ops, self.field, self.over)
         return type(self)(**keys)
 
     @classmethod
@@ -92,6 +107,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         *,
         algorithm: Algorithm = "itoh-tsujii",
         field: Field,
+        over: Composite | None = None,
         backend: str,
         model: Model,
         tables: Placement,
@@ -103,6 +119,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     ) -> Self:
         return cls(
             field=field,
+            over=over,
             algorithm=algorithm,
             backend=backend,
             model=model,
@@ -113,11 +130,18 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
             unit=unit,
             proven_optimal=proven_optimal,
             lower_bound=lower_bound,
-            **_derived_keys(program, (), field),
+            **_derived_keys(program, (), field, over),
         )
 
 
-def _derived_keys(program: Program | None, ops: tuple[Op, ...], field: Field) -> dict[str, Any]:
+def _derived_keys(
+    program: Program | None, ops: tuple[Op, ...], field: Field, over: Composite | None
+) -> dict[str, Any]:
+    if over:
+        return _derived_keys(None, ops, field, None) | {
+            "memory_bytes": composite.table_bytes(over),
+            "constant_time": False,
+        }
     return {
         "steps": summarise(program) if program else None,
         "memory_bytes": memory_bytes(program or (), field),

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import msgspec
 
+from itgen.algebra.composite import Composite
 from itgen.algebra.field import Field
 from itgen.errors import InputError
 from itgen.model import files
@@ -74,9 +75,13 @@ class TableCosts(_Record, frozen=True, kw_only=True):
 
 
 class FieldProfile(_Record, frozen=True, kw_only=True):
-    """One field's costs. The optional keys are absent from costs that itgen did not measure."""
+    """One field's costs. The optional keys are absent from costs that itgen did not measure.
+
+    With `over`, they are those of that representation, and each inversion is one of the `routines`.
+    """
 
     field: Field
+    over: Composite | None = None
     c_mul: float
     c_sq: float
     overlap: float = 0.0
@@ -94,6 +99,10 @@ class FieldProfile(_Record, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         for placement in self.placements or ["static"]:
             self.costs(placement, "units")
+
+    @property
+    def name(self) -> str:
+        return self.over.name if self.over else str(self.field)
 
     @property
     def placements(self) -> list[Placement]:
@@ -114,17 +123,19 @@ class Profile(_Record, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         backend = backend_named(self.backend)
-        if len({entry.field for entry in self.fields}) != len(self.fields):
+        if len({(entry.field, entry.over) for entry in self.fields}) != len(self.fields):
             raise InputError("a field is listed twice")
         for entry in self.fields:
             if entry.kernels:
                 check_kernels(entry.kernels, entry.field, backend)
 
+    def find(self, field: Field, over: Composite | None = None) -> FieldProfile | None:
+        return next((e for e in self.fields if (e.field, e.over) == (field, over)), None)
+
     def entry(self, field: Field) -> FieldProfile:
-        for entry in self.fields:
-            if entry.field == field:
-                return entry
-        held = ", ".join(str(entry.field) for entry in self.fields) or "none"
+        if found := self.find(field):
+            return found
+        held = ", ".join(entry.name for entry in self.fields) or "none"
         raise InputError(
             f"the profile has no costs for {field}; it has {held}.\n"
             "Leave out --profile to measure this CPU, or give --c-mul, --c-sq and --tau."

@@ -3,13 +3,17 @@
     BACKEND/TABLES/KERNELS/INVERSION/PREDICTED,UNIT[/OPS]
 
 INVERSION is a spelt program. Any algorithm but Itoh-Tsujii puts its name there, and then `=` if
-it has a program.
+it has a program. A field over GF(2^R) has `overR` for KERNELS, and spells only the chain that its
+program is made of.
 """
 
 import msgspec
 
+from itgen.algebra.composite import Composite
 from itgen.algebra.field import Field
 from itgen.errors import InputError
+from itgen.model import composite
+from itgen.model.chain import chain_program, program_chain
 from itgen.model.kernels import Kernels
 from itgen.model.ops import parse_op, spell_op
 from itgen.model.plan import Algorithm, Plan
@@ -21,13 +25,13 @@ _SWITCHES = {"lazy": ("full", "lazy"), "inline": ("called", "inline")}
 
 def recipe(plan: Plan) -> str | None:
     """None if the program has no spelling."""
-    program = "" if plan.program is None else spell_program(plan.program)
+    spelt = plan.program
+    if plan.over and spelt is not None:
+        spelt = chain_program(composite.norm_chain(plan.over, spelt))
+    program = "" if spelt is None else spell_program(spelt)
     if program is None:
         return None
-    kernels = ",".join(
-        _SWITCHES[key][value] if key in _SWITCHES else value
-        for key, value in msgspec.structs.asdict(plan.kernels).items()
-    )
+    kernels = f"over{plan.over.bits}" if plan.over else _spell_kernels(plan.kernels)
     named = plan.algorithm + ("" if plan.program is None else f"={program}")
     inversion = named.removeprefix("itoh-tsujii=")
     words = [plan.backend, plan.tables, kernels, inversion, f"{plan.predicted:.1f},{plan.unit}"]
@@ -40,14 +44,19 @@ def plan_from_recipe(field: Field, text: str) -> Plan:
         backend, tables, kernels, inversion, cost, *ops = text.split("/")
         predicted, unit = cost.split(",")
         algorithm, program = _parse_inversion(inversion)
+        over = None
+        if kernels.startswith("over"):
+            over = Composite.of(field.degree, int(kernels.removeprefix("over")))
+            program = program and composite.norm_program(over, program_chain(program) or ())
         plan = Plan.for_program(
             program,
             algorithm=algorithm,
             field=field,
+            over=over,
             backend=backend,
             model="best",
             tables=tables,  # type: ignore[arg-type]  # the conversion below checks it
-            kernels=_parse_kernels(kernels),
+            kernels=composite.KERNELS if over else _parse_kernels(kernels),
             predicted=float(predicted),
             unit=unit,
             proven_optimal=False,
@@ -60,6 +69,13 @@ def plan_from_recipe(field: Field, text: str) -> Plan:
             f"the recipe is damaged, or is not for {field}{cause}.\n"
             "Copy the whole command from the top of the generated file."
         ) from error
+
+
+def _spell_kernels(kernels: Kernels) -> str:
+    return ",".join(
+        _SWITCHES[key][value] if key in _SWITCHES else value
+        for key, value in msgspec.structs.asdict(kernels).items()
+    )
 
 
 def _parse_kernels(text: str) -> Kernels:

@@ -24,7 +24,7 @@ def describe_profile(profile: Profile) -> str:
     headings = ("Field", ">c_mul", ">c_sq", ">R^2", *(f">{name}" for name in families + routines))
     rows = (
         (
-            str(entry.field) + " (quick)" * entry.quick,
+            entry.name + " (quick)" * entry.quick,
             cost(entry.c_mul),
             cost(entry.c_sq),
             f"{entry.regression.r_squared:.4f}" if entry.regression else "-",
@@ -33,10 +33,8 @@ def describe_profile(profile: Profile) -> str:
         )
         for entry in profile.fields
     )
-    return (
-        f"{labelled(facts)}\n\n{columns(headings, rows)}\n\n"
-        "Under each block size B, and each kind of matrix, is its fastest map with one in use."
-    )
+    key = "Under each block size B, and each kind of matrix, is its fastest map with one in use."
+    return "\n\n".join([labelled(facts), columns(headings, rows), *[key] * bool(families)])
 
 
 def _fastest_lookup(entry: FieldProfile, family: str) -> str:
