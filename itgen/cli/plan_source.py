@@ -70,7 +70,7 @@ class PlanSource:
         backends = [None] if values["backend"] is None else values["backend"].split(",")
         return [
             cls.of(path, recipe, values | {"backend": backend and backend.strip()}, point)
-            for path, recipe, backend in product(paths or [None], recipes or [None], backends)
+            for path, recipe, backend in product(paths or (None,), recipes or (None,), backends)
         ]
 
     @property

@@ -44,6 +44,11 @@ def in_order_of_choice(plans: Sequence[Plan], *, inline: bool) -> list[Plan]:
                 f"{other.backend} has {_ops(other)}.\nSearch for each with the same --ops and "
                 "--convert."
             )
+    if first.over and len(plans) > 1:
+        raise InputError(
+            "--over multiplies by log tables on every back end, so dispatch would gain nothing: "
+            "give --backend portable alone"
+        )
     check_backends([plan.backend for plan in plans], inline=inline)
     return sorted(plans, key=lambda plan: list(BACKENDS).index(plan.backend), reverse=True)
 
