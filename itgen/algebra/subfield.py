@@ -65,7 +65,7 @@ class Subfield:
         """The low k bits, as 1 is in every subfield, and what more it takes to raise their rank."""
         windows = [Slice(start, self.degree) for start in self._window_starts()]
         chosen = [Slice(0, self.degree)]
-        keys = list(map(chosen[0], self._basis))
+        keys = self._with([0] * self.degree, chosen[0])
         while _rank(keys) < self.degree:
             # A window of one word is read more quickly than a single bit, which needs a mask.
             bit = [self._single_bit(keys)]

@@ -7,12 +7,14 @@ from itgen.codegen.probes import Probe, function_probes, kernel_probes
 from itgen.measure.compiler import Compiler
 from itgen.measure.fingerprint import kernel_fingerprint
 from itgen.measure.fit import fit_line, fit_tau
+from itgen.measure.narrowest import narrowest_probes
 from itgen.measure.process import usable_cores
 from itgen.measure.rivals import Contest, squaring_probes
 from itgen.measure.routines import routines
 from itgen.measure.timing import Stage, measure
 from itgen.model.backends import Backend
 from itgen.model.methods import MATRIX_METHODS, Method, runs_on
+from itgen.model.narrow_costs import CALL_KEY
 from itgen.model.plan import Placement
 from itgen.model.profile import FieldProfile, Regression, TableCosts
 from itgen.model.table import Table
@@ -54,6 +56,10 @@ def measure_field(
     whole = routines(field, backend, kernels)
     functions, files = function_probes(whole.plan, "whole")
     routine_probes = {key: functions[name] for key, name in whole.functions.items()}
+    narrowest, sources = narrowest_probes(field, backend, kernels)
+    files |= sources
+    # Each of these times one multiplication too.
+    for_towers = narrowest | {CALL_KEY: functions["mul"]} if narrowest else {}
     lookups, overlap_probes = {}, []
     for unit in range(usable_cores()):
         prefix, shared = f"unit{unit}", methods[unit :: usable_cores()]
@@ -73,6 +79,7 @@ def measure_field(
             *squarings,
             *overlap_probes,
             *routine_probes.values(),
+            *for_towers.values(),
             *(probe for each in lookups.values() for probe in each),
         ],
         files,
@@ -85,6 +92,9 @@ def measure_field(
     regression = tuple(map(result.timing, squarings))
     c_mul, c_sq, r_squared = fit_line(regression)
     waiting, overlapped = (result.timing(probe).median for probe in overlap_probes)
+    routine_costs = {key: result.timing(probe).median for key, probe in routine_probes.items()}
+    for key, probe in for_towers.items():
+        (routine_costs[key],) = fit_tau([result.timing(probe)], c_mul)
     tables = []
     for (method, placement), probes in sorted(lookups.items(), key=_listing_order):
         timings = tuple(map(result.timing, probes))
@@ -95,7 +105,7 @@ def measure_field(
         c_mul=c_mul,
         c_sq=c_sq,
         overlap=min(c_mul, max(0.0, round(waiting - overlapped, 2))),
-        routines={key: result.timing(probe).median for key, probe in routine_probes.items()},
+        routines=routine_costs,
         kernels=kernels,
         fingerprint=kernel_fingerprint(),
         clock=result.clock,

@@ -3,16 +3,22 @@
 import math
 from typing import TYPE_CHECKING
 
+from itgen.algebra.field import Field
 from itgen.model.methods import Method
 from itgen.model.table import Table
 
 if TYPE_CHECKING:
     from itgen.model.costs import Costs
 
-# The input of the narrowest map, which a profile times: one row of a table, one step of a matrix.
-NARROWEST_BITS = 2
-# Its share of the quickest whole lookup, for costs that lack it.
+# Where `Costs.routines` has what a function adds by loading its operand and storing its result.
+CALL_KEY = "call"
+# The narrowest map's share of the quickest whole lookup, for costs that lack it.
 _ASSUMED_SHARE = 0.4
+
+
+def narrowest_bits(method: Method, field: Field) -> int:
+    """The input of the narrowest map: one row of a table, or enough for every lane of a matrix."""
+    return 2 if isinstance(method, Table) else min(8, field.degree // 2)
 
 
 def narrowest_key(method: Method) -> str:
@@ -22,6 +28,11 @@ def narrowest_key(method: Method) -> str:
 
 def is_measured(costs: "Costs") -> bool:
     return any(key.startswith("narrowest-") for key in costs.routines)
+
+
+def entry_cost(costs: "Costs") -> float:
+    """A tower is so short that its call shows, with that of the function which feeds it."""
+    return 2 * costs.routines.get(CALL_KEY, 0.0)
 
 
 class NarrowCosts:
@@ -50,9 +61,9 @@ class NarrowCosts:
         base = self._base([method])
         least, size, most = (
             method.size_bytes(bits, self._degree)
-            for bits in (NARROWEST_BITS, input_bits, self._degree)
+            for bits in (narrowest_bits(method, self._costs.field), input_bits, self._degree)
         )
-        return base + (whole - base) * (size - least) / max(most - least, least)
+        return base + (whole - base) * max(0, size - least) / max(most - least, least)
 
     def _rates(self, row_words: int) -> tuple[float, float, float]:
         tau = self._costs.tau

@@ -1,13 +1,25 @@
 """Plans and frontiers as text."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from itgen.model.ops import spell_op
 from itgen.model.plan import Plan
-from itgen.model.program import Multiply, Program, Square, exponents, held_maps, operands, work
+from itgen.model.program import (
+    Map,
+    Multiply,
+    Program,
+    Square,
+    SubfieldInverse,
+    exponents,
+    held_maps,
+    operands,
+    squarings,
+    work,
+)
 from itgen.model.sizes import format_size
+from itgen.model.tower import describe_tower, tower_degrees, tower_names
 from itgen.report.layout import columns, cost, labelled
 from itgen.wording import counted
 
@@ -24,8 +36,9 @@ def describe_setting(plan: Plan) -> str:
 
 def describe_tables(plan: Plan) -> str:
     methods = Counter(method for _, method in held_maps(plan.program or ()))
-    none = "none" if plan.program else f"none ({plan.algorithm})"
-    return ", ".join(f"{methods[method]} x {method}" for method in methods) or none
+    none = "none" if plan.algorithm == "itoh-tsujii" else f"none ({plan.algorithm})"
+    tables = ", ".join(f"{methods[method]} x {method}" for method in methods)
+    return tables + " (subfield)" * (plan.algorithm == "subfield") if tables else none
 
 
 def describe_plan(plan: Plan) -> str:
@@ -47,7 +60,12 @@ def describe_plan(plan: Plan) -> str:
         facts["Further"] = f"{names}, with {format_size(plan.ops_memory_bytes)} of tables"
     if plan.program is None:
         return f"{describe_setting(plan)}\n\n{labelled(facts | {'Work': plan.algorithm})}"
-    chain = columns((">Step", "With t_k = x^(2^k - 1)", "By"), _steps(plan.program))
+    heading, known = "With t_k = x^(2^k - 1)", {}
+    if plan.algorithm == "subfield":
+        degrees = tower_degrees(plan.program)
+        heading, known = "With nK the norm in GF(2^K)", tower_names(degrees)
+        facts = {"Subfields": describe_tower(degrees)} | facts
+    chain = columns((">Step", heading, "By"), _steps(plan.program, known))
     return f"{describe_setting(plan)}\n\n{chain}\n\n{labelled(facts)}"
 
 
@@ -101,22 +119,20 @@ def _gap(plan: Plan) -> str:
     return f"within {plan.predicted / plan.lower_bound - 1:.2%}" if plan.lower_bound else ""
 
 
-def _steps(program: Program) -> Iterator[tuple[str, str, str]]:
+def _steps(program: Program, known: Mapping[int, str]) -> Iterator[tuple[str, str, str]]:
     """A row for each product and for the result, with the squarings that its operands take."""
-    names = [_name(power, value) for value, power in enumerate(exponents(program))]
+    names = (
+        _tower_value_names(program, known)
+        if known
+        else [_name(power, value) for value, power in enumerate(exponents(program))]
+    )
     shown = {0}
 
     def squarings_behind(value: int) -> list[str]:
         ways: list[str] = []
         while value not in shown and not isinstance(node := program[value - 1], Multiply):
             shown.add(value)
-            if isinstance(node, Square):
-                ways.insert(0, counted(node.count, "squaring"))
-            else:
-                ways.insert(
-                    0,
-                    f"{'table' if node.method.block else 'matrix'} for 2^{node.power} ({node.method})",
-                )
+            ways.insert(0, _way(node))
             value = node.source
         return ways
 
@@ -126,6 +142,27 @@ def _steps(program: Program) -> Iterator[tuple[str, str, str]]:
         product = " * ".join(names[operand] for operand in operands(node))
         yield str(step), f"{names[value]} = {product}", ", ".join(ways)
     yield "", f"1/x = {names[-1]}", ", ".join(squarings_behind(len(program)))
+
+
+def _way(node: Square | Map | SubfieldInverse) -> str:
+    if isinstance(node, Square):
+        return counted(node.count, "squaring")
+    job = f"2^{node.power}" if isinstance(node, Map) else "inverses"
+    job += f" in GF(2^{node.subfield})" if node.subfield else ""
+    return f"{'table' if node.method.block else 'matrix'} for {job} ({node.method})"
+
+
+def _tower_value_names(program: Program, known: Mapping[int, str]) -> list[str]:
+    """A product has its known name, and anything else says what was done to its source."""
+    names = ["x"]
+    for node, power in zip(program, exponents(program)[1:], strict=True):
+        if isinstance(node, Multiply):
+            names.append(known.get(power, f"v{len(names)}"))
+        elif isinstance(node, SubfieldInverse):
+            names.append(f"{names[node.source]}^-1")
+        else:
+            names.append(f"{names[node.source]}^(2^{squarings(node)})")
+    return names
 
 
 def _name(power: int, value: int) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from itgen.errors import InputError
 from itgen.model.plan import Plan
 from itgen.observer import SILENT, Observer
 from itgen.search.plans import find_plans
@@ -19,8 +18,6 @@ _SAMENESS = 0.02
 
 def chain_candidates(request: Request, count: int, observer: Observer = SILENT) -> Result:
     """The best chain, and then up to `count - 1` near-best ones that differ from it in kind."""
-    if count < 1:
-        raise InputError(f"the number of candidates is {count}: it must be at least 1")
     tally = Tally(observer)
     costs = allowed_costs(request)
     (best,) = plans = find_plans(request, tally)

@@ -17,22 +17,33 @@ def chain_frontier(request: Request, observer: Observer = SILENT) -> Result:
     """The best plan for each size: memory strictly rising, and cost strictly falling."""
     tally = Tally(observer)
     points: list[Plan] = []
-    for plan in find_plans(replace(request, mem_cost=0.0), tally, each_size=True):
+    plans, solver = _solve(replace(request, mem_cost=0.0), tally, each_size=True)
+    for plan in plans:
         # Model st ranks by other costs than it predicts.
         if not points or plan.predicted < points[-1].predicted:
             points.append(plan)
-    return Result(tuple(points), tally.stats(points[-1]))
+    return Result(tuple(points), tally.stats(points[-1]), solver.floor)
 
 
 def find_plans(
     request: Request,
     tally: Tally,
     *,
-    each_size: bool = False,
     plain: bool = False,
     only: Callable[[TableSet], bool] = lambda tables: True,
 ) -> list[Plan]:
     """Search under the request's model. `plain` and `only` narrow it; no tables always passes."""
+    return _solve(request, tally, plain=plain, only=only)[0]
+
+
+def _solve(
+    request: Request,
+    tally: Tally,
+    *,
+    each_size: bool = False,
+    plain: bool = False,
+    only: Callable[[TableSet], bool] = lambda tables: True,
+) -> tuple[list[Plan], Solver]:
     costs = allowed_costs(request)
     effort = request.effort or DEFAULT_EFFORT
 
@@ -66,7 +77,7 @@ def find_plans(
         floor = solver.floor(found.size_bytes) if each_size else solver.floor()
         floor -= request.byte_price * found.size_bytes
         plans.append(request.plan(found.program, costs.price(found.program), floor, proven=proven))
-    return plans
+    return plans, solver
 
 
 def _with_single_table_cost(costs: Costs) -> Costs:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from itgen.errors import InputError
@@ -87,8 +88,11 @@ class Stats:
 
 @dataclass(frozen=True)
 class Result:
+    """With one algorithm's frontier, `floor(size)` bounds its plans of at most so many bytes."""
+
     plans: tuple[Plan, ...]
     stats: Stats
+    floor: Callable[[int], float] = field(default=lambda size: 0.0, compare=False, repr=False)
 
 
 @dataclass
