@@ -63,7 +63,7 @@ def flip(plan, folder, word, bit, array=0):
 
 
 def maps_check(plan, folder):
-    return check_maps(build_of(plan, folder, flags=["-O0"]), Reference(plan.field.exponents))
+    return check_maps(build_of(plan, folder, flags=["-O0"]), None, Reference(plan.field.exponents))
 
 
 def test_a_flipped_bit_that_random_values_miss(tmp_path):

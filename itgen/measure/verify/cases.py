@@ -51,6 +51,7 @@ class Cases:
 
     def _pairs(self, function: Function) -> Iterator[Call]:
         yield from (Call(function, (a, b)) for a in self._edges for b in self._edges)
+        yield from (Call(function, (a, self._reference.inv(a))) for a in (2, 3))
         in_place = [Sharing.RESULT_IS_A, Sharing.RESULT_IS_B] if function.result else []
         for a in self._values:
             b = self._random.choice(self._values)

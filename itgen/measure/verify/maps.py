@@ -1,8 +1,9 @@
 """Checks each linear map in the built code: on a whole basis, and then in every table row."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from itgen.codegen.assembly import assemble
+from itgen.codegen.assembly import Assembly, assemble
 from itgen.codegen.maps.held import HeldMap
 from itgen.errors import RunError
 from itgen.measure.verify.build import Build
@@ -15,25 +16,42 @@ from itgen.model.table import Table
 from itgen.wording import counted
 
 
-def check_maps(build: Build, reference: Reference) -> Check:
-    blocks = assemble(build.plan, build.inner_prefix).blocks
-    maps = [held for block in blocks for held in block.maps]
+def check_maps(build: Build, public_program: Path, reference: Reference) -> Check:
+    plan, assembly = build.plan, assemble(build.plan, build.inner_prefix)
+    faults = list(_map_faults(build, assembly, reference)) if assembly.maps else []
+    if plan.over:
+        # Squaring a coefficient reads its logarithm and one antilogarithm, and is linear.
+        index = [function.name for function in build.functions].index("sqr")
+        if value := _sweep(build, public_program, index, plan.over.bits, plan.over.bits):
+            faults.append(f"the log tables have a wrong entry, read to square {short(value)}")
+    held = [counted(len(assembly.maps), "map")] * bool(assembly.maps) + ["log tables"] * bool(
+        plan.over
+    )
+    size = plan.memory_bytes + plan.ops_memory_bytes
+    detail = f"{' and '.join(held)} of {size:,} bytes in all, on a basis and in every row"
+    return Check.of("maps", detail, faults)
+
+
+def _map_faults(build: Build, assembly: Assembly, reference: Reference) -> Iterator[str]:
+    accessors = {held.name: block.accessor for block in assembly.blocks for held in block.maps}
     try:
-        unit = build.harness("maps", blocks=blocks, inner=build.inner_prefix)
+        unit = build.harness("maps", maps=assembly.maps, accessors=accessors, inner=assembly.prefix)
         program = build.link("maps", [build.harness("exercise"), unit], for_runner=True)
     except RunError as error:
         raise CannotCheck(
             "the source lacks the plan's maps under the names that itgen gave them, so its tables "
             f"were only sampled, by the calls of its functions ({cause_of(error)})"
         ) from None
-    names, faults = [held.name for held in maps], []
-    for held in maps:
-        fault = _wrong_image(build, program, names, held, reference)
-        if fault := fault or _wrong_row(build, program, names, held):
-            faults.append(f"{build.inner_prefix.upper()}_{held.name} ({held.method}) {fault}")
-    size = sum(held.size_bytes for held in maps)
-    detail = f"{counted(len(maps), 'map')} of {size:,} bytes in all, on a basis and in every row"
-    return Check.of("maps", detail, faults)
+    names = [held.name for held in assembly.maps]
+    for index, held in enumerate(assembly.maps):
+        label = f"{assembly.prefix.upper()}_{held.name} ({held.method})"
+        if fault := _wrong_image(build, program, names, held, reference):
+            yield f"{label} {fault}"
+        # A matrix has a row for each bit, and a list one for each input, so those are done.
+        elif isinstance(held.method, Table) and not held.listed:
+            value = _sweep(build, program, index, held.function.input_bits, held.method.block)
+            if value:
+                yield f"{label} has a wrong row, read for {short(value)}"
 
 
 def _images(held: HeldMap, reference: Reference) -> list[int]:
@@ -61,10 +79,7 @@ def _wrong_image(
     return ""
 
 
-def _wrong_row(build: Build, program: Path, names: list[str], held: HeldMap) -> str:
-    """A matrix has a row for each bit, and a list one for each input, so those are done."""
-    if held.listed or not isinstance(held.method, Table):
-        return ""
-    shape = (held.function.input_bits, build.plan.field.words, held.method.block)
-    verdict = build.run(program, "sweep", names.index(held.name), *shape).strip()
-    return "" if verdict == "linear" else f"has a wrong row, read for {short(int(verdict, 16))}"
+def _sweep(build: Build, program: Path, index: int, bits: int, width: int) -> int | None:
+    """The first input, among all runs of `width` bits, whose image is not the sum of its bits'."""
+    verdict = build.run(program, "sweep", index, bits, build.plan.field.words, width).strip()
+    return None if verdict == "linear" else int(verdict, 16)

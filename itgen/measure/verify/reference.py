@@ -19,7 +19,7 @@ class Reference:
         self._inverses = {0: 0}
 
     def shifts(self, value: int, count: int) -> list[int]:
-        """value * x^i, for each i below the count."""
+        """The value times each of the first `count` basis elements, which are the powers of x."""
         shifted = []
         for _ in range(count):
             shifted.append(value)
@@ -75,3 +75,46 @@ class Reference:
     @cached_property
     def _squares(self) -> list[int]:
         return self.shifts(1, 2 * self.degree)[::2]
+
+
+class CompositeReference(Reference):
+    """Polynomials in y over GF(2^R) = GF(2)[z] / `subfield`. Bit jR + i stands for y^j z^i."""
+
+    def __init__(self, subfield: Sequence[int], extension: Sequence[int]) -> None:
+        self._subfield = Reference(subfield)
+        super().__init__([self._subfield.degree * exponent for exponent in extension])
+
+    def shifts(self, value: int, count: int) -> list[int]:
+        bits, mask = self._subfield.degree, self._subfield.mask
+        ones, row = self.mask // mask, [value]
+        while len(row) < bits:
+            tops = row[-1] >> bits - 1 & ones
+            row.append((row[-1] ^ tops << bits - 1) << 1 ^ tops * (self._subfield.modulus & mask))
+        shifted = list(row)
+        while len(shifted) < count:
+            # These integer products have no carries: their terms lie a whole coefficient apart.
+            row = [each << bits ^ (each >> self.degree - bits) * self.modulus for each in row]
+            shifted += row
+        return shifted[:count]
+
+    def inv(self, a: int) -> int:
+        """By Gaussian elimination on multiples of a, each held above the factor that makes it."""
+        if a not in self._inverses:
+            pivots: dict[int, int] = {}
+            for index, multiple in enumerate(self.shifts(a, self.degree)):
+                row = multiple << self.degree | 1 << index
+                while row.bit_length() in pivots:
+                    row ^= pivots[row.bit_length()]
+                pivots[row.bit_length()] = row
+            self._inverses[a] = pivots[self.degree + 1] & self.mask
+        return self._inverses[a]
+
+    @cached_property
+    def trace_vector(self) -> int:
+        rows = (self.shifts(1 << bit, self.degree) for bit in range(self.degree))
+        traces = (sum(each >> j & 1 for j, each in enumerate(row)) & 1 for row in rows)
+        return sum(trace << bit for bit, trace in enumerate(traces))
+
+    @cached_property
+    def _squares(self) -> list[int]:
+        return [self.shifts(1 << bit, bit + 1)[bit] for bit in range(self.degree)]

@@ -12,7 +12,7 @@ from itgen.measure.verify.disassembly import check_disassembly
 from itgen.measure.verify.maps import check_maps
 from itgen.measure.verify.memcheck import check_under_valgrind
 from itgen.measure.verify.outcome import BeyondValgrind, CannotCheck, Check, cause_of
-from itgen.measure.verify.reference import Reference
+from itgen.measure.verify.reference import CompositeReference, Reference
 from itgen.measure.verify.results import check_functions
 from itgen.measure.verify.timing import check_timing
 from itgen.model.backends import backend_named
@@ -48,7 +48,10 @@ def run_checks(build: Build, observer: Observer) -> Iterator[Check]:
 
 
 def _exercise(build: Build) -> tuple[Path, Reference]:
-    return build.folder / _PROGRAM, Reference(build.plan.field.exponents)
+    program, over = build.folder / _PROGRAM, build.plan.over
+    if over:
+        return program, CompositeReference(over.subfield, over.extension)
+    return program, Reference(build.plan.field.exponents)
 
 
 def _build_and_start(build: Build) -> Iterator[Check]:
@@ -71,7 +74,7 @@ def _check_backend(build: Build, observer: Observer) -> Iterator[Check]:
     program, reference = _exercise(build)
     checks: dict[str, Callable[[], Check]] = {
         "functions": partial(check_functions, build, program, reference),
-        "maps": partial(check_maps, build, reference),
+        "maps": partial(check_maps, build, program, reference),
         "valgrind": partial(check_under_valgrind, build),
         "disassembly": partial(check_disassembly, build),
         "timing": partial(check_timing, build),

@@ -20,7 +20,7 @@ _WHOLE_MOVE = re.compile(r"v?(movdq[au]\d*|mov[au]p[sd]|lddqu|movntdqa?)")
 _LOW_MOVE = re.compile(r"(?:v?mov(?=[dq])|kmov)([bwdq])")
 _ZERO_WITH_ITSELF = re.compile(r"v?(pxor[dq]?|xorp[sd])|kxor[bwdq]")
 _SETS_FLAGS = re.compile(r"v?ptest|vtestp[sd]|v?u?comis[sd]|k(or)?test[bwdq]")
-_BY_LANES = re.compile(r"vp(?:gather|scatter)([dq])[dq]")
+_BY_LANES = re.compile(r"vp(gather|scatter)[dq][dq]")
 # These have operands that are not written out, or reach memory that is not in one piece.
 _UNMODELLED = re.compile(r"v?pcmp[ei]str[im]|v?maskmovdqu|v?p?(gather|scatter).*|vp2intersect.")
 
@@ -62,8 +62,8 @@ def decode_vector(
             memory.write(Place(target.start + 8 * index, 8), half)
         target.clear_above(16, is_vex)
 
-    if (match := _BY_LANES.fullmatch(name)) and masks:
-        return lambda: _move_lanes(machine, operands, masks[0], 4 if match[1] == "d" else 8)
+    if _BY_LANES.fullmatch(name) and masks:
+        return lambda: _move_lanes(machine, operands, masks[0], 4 if name[-2] == "d" else 8)
     if _UNMODELLED.fullmatch(name):
         return unmodelled
     if _SETS_FLAGS.fullmatch(name):
