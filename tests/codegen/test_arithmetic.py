@@ -48,7 +48,7 @@ def random_plan(field, backend, generator):
     )
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("backend", ["portable", "pclmul", "avx2", "avx512"])
 @pytest.mark.parametrize("degree", DEGREES)
 def test_random_fields_kernels_and_tables(degree, backend, tmp_path):
     generator = random.Random(f"{degree} {backend}")
