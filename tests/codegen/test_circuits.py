@@ -5,11 +5,14 @@ import random
 import pytest
 from emitted import Reference, from_flint, random_field, to_flint
 
+from itgen.algebra.finder import Shape, irreducibles
+from itgen.algebra.friendly import TYPES
 from itgen.algebra.parse import parse_field
 from itgen.codegen.kernels import field as circuits
 from itgen.codegen.kernels.accumulator import Accumulator
 from itgen.codegen.kernels.circuit import LIMB, WORD, Circuit, Op, needed_limbs
 from itgen.codegen.kernels.reduction import Reducer
+from itgen.codegen.kernels.splitting import square_root
 
 DEGREES = [
     *range(2, 20),
@@ -116,3 +119,19 @@ def test_each_reduction_strategy_is_right_for_any_modulus(method):
 def test_word_products_are_as_few_as_the_method_allows(degree, product, products):
     circuit = circuits.multiplication(parse_field(degree), product, "shifts", True)
     assert sum(limb.op is Op.CLMUL for limb in needed_limbs(circuit)) == products
+
+
+def test_every_splitting_square_root_agrees_with_flint():
+    generator = random.Random(6)
+    friendly = [Shape(m, weight, kind) for m in DEGREES for kind in TYPES for weight in (3, 5)]
+    firsts = (next(irreducibles(shape), 0) for shape in generator.sample(friendly, 80))
+    fields = [parse_field(hex(polynomial)) for polynomial in firsts if polynomial]
+    fields += [random_field(m, generator.choice(("sparse", "dense")), generator) for m in DEGREES]
+    for field in fields:
+        whole = 2 ** (64 * field.words) - 1
+        padding = (whole + 1) * generator.getrandbits(64) * (field.words % 2)
+        for reduction, has_clmul in (("shifts", False), ("clmul", True)):
+            circuit = square_root(field, reduction, has_clmul=has_clmul)
+            for a in (2**field.degree - 1, generator.getrandbits(field.degree)):
+                root = evaluate(circuit, a | padding) & whole
+                assert (root >> field.degree, Reference(field).mul(root, root)) == (0, a), field
