@@ -28,6 +28,15 @@ def spell(polynomial: int) -> str:
     return hex(polynomial)
 
 
+class ReducibleError(InputError):
+    def __init__(self, polynomial: int) -> None:
+        self.polynomial, self.factor = polynomial, factor.smallest_factor(polynomial)
+        super().__init__(
+            f"{spell(polynomial)} is reducible: it has the factor {spell(self.factor)}.\n"
+            f"Check the exponents, or use --field {poly.degree(polynomial)} for an irreducible one."
+        )
+
+
 class Field(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     """GF(2)[x] modulo an irreducible polynomial. No other kind can be constructed."""
 
@@ -40,11 +49,7 @@ class Field(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         if self.exponents[:1] != (self.degree,) or not falling:
             raise InputError(f"the exponents must fall from the degree, {self.degree}, to 0")
         if not factor.is_irreducible(self.polynomial):
-            raise InputError(
-                f"{self} is reducible: it has the factor "
-                f"{spell(factor.smallest_factor(self.polynomial))}.\n"
-                f"Check the exponents, or use --field {self.degree} for an irreducible one."
-            )
+            raise ReducibleError(self.polynomial)
 
     @classmethod
     def from_exponents(cls, exponents: Iterable[int]) -> Self:

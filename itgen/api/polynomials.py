@@ -1,12 +1,11 @@
 """Finds and describes field polynomials."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import chain, islice
 
-from itgen.algebra import factor, poly
-from itgen.algebra.field import Field, check_degree
+from itgen.algebra import poly
+from itgen.algebra.field import Field, ReducibleError, check_degree
 from itgen.algebra.finder import Shape, irreducibles
 from itgen.algebra.friendly import TYPES, FriendlyType, types_of
 from itgen.algebra.names import NAMED_EXPONENTS
@@ -107,12 +106,11 @@ def describe_polynomial(polynomial: FieldLike) -> PolynomialFacts:
     """What is known of a polynomial, in any form that names a field. It may be reducible."""
     try:
         field = as_field(polynomial)
-    except InputError as error:
-        value = _reducible_polynomial(error)
+    except ReducibleError as error:
         return PolynomialFacts(
-            exponents=poly.exponents(value),
+            exponents=poly.exponents(error.polynomial),
             irreducible=False,
-            factor=poly.exponents(factor.smallest_factor(value)),
+            factor=poly.exponents(error.factor),
         )
     return _field_facts(field)
 
@@ -131,17 +129,6 @@ def _field_facts(field: Field) -> PolynomialFacts:
         reduction=reduction_counts(field)._asdict(),
         sqrt=square_root_counts(field)._asdict(),
     )
-
-
-def _reducible_polynomial(error: InputError) -> int:
-    """The polynomial that `Field` refused, as its error spells it. Other errors stand."""
-    spelt = re.match(r"(\S+) is reducible", str(error))
-    if not spelt:
-        raise error
-    if spelt[1].startswith("0x"):
-        return int(spelt[1], 16)
-    powers = ({"1": "0", "x": "1"}.get(term, term[2:]) for term in spelt[1].split("+"))
-    return poly.from_exponents(map(int, powers))
 
 
 def _nearby_requests(request: PolynomialRequest) -> Iterator[PolynomialRequest]:

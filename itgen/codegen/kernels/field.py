@@ -21,11 +21,11 @@ def multiplication(field: Field, product: str, reduction: Reduction, lazy: bool)
     bits = working_bits(field, lazy)
 
     def accumulate(total: Accumulator) -> None:
-        a, b = (_input_words(total.circuit, operand, bits) for operand in (0, 1))
+        a, b = (input_words(total.circuit, operand, bits) for operand in (0, 1))
         for offset, limb in enumerate(multiply(total.circuit, product, a, b)):
             total.add(offset, limb)
 
-    return _quickest(accumulate, _reducer(field, bits, reduction), 2 * bits - 2)
+    return quickest(accumulate, _reducer(field, bits, reduction), 2 * bits - 2)
 
 
 @lru_cache(maxsize=64)
@@ -33,10 +33,10 @@ def squaring(field: Field, square: str, reduction: Reduction, lazy: bool) -> lis
     bits = working_bits(field, lazy)
 
     def accumulate(total: Accumulator) -> None:
-        for index, word in reversed(list(enumerate(_input_words(total.circuit, 0, bits)))):
+        for index, word in reversed(list(enumerate(input_words(total.circuit, 0, bits)))):
             total.add(2 * index, total.circuit.square(word, by_clmul=square == "clmul"))
 
-    return _quickest(accumulate, _reducer(field, bits, reduction), 2 * bits - 2)
+    return quickest(accumulate, _reducer(field, bits, reduction), 2 * bits - 2)
 
 
 @lru_cache(maxsize=64)
@@ -48,7 +48,7 @@ def normalisation(field: Field, reduction: Reduction) -> list[Limb]:
         for index, limb in enumerate(_input_limbs(total.circuit, 0, bits)):
             total.add(2 * index, total.circuit.mask(limb, ((1 << bits) - 1) >> 128 * index & LIMB))
 
-    return _quickest(accumulate, _reducer(field, field.degree, reduction), bits - 1)
+    return quickest(accumulate, _reducer(field, field.degree, reduction), bits - 1)
 
 
 def _reducer(field: Field, bits: int, method: Reduction) -> Reducer:
@@ -56,7 +56,7 @@ def _reducer(field: Field, bits: int, method: Reduction) -> Reducer:
     return Reducer(field.polynomial << (bits - field.degree), method)
 
 
-def _quickest(
+def quickest(
     accumulate: Callable[[Accumulator], None], reducer: Reducer, top_degree: int
 ) -> list[Limb]:
     circuits = []
@@ -76,6 +76,6 @@ def _input_limbs(circuit: Circuit, operand: int, bits: int) -> list[Limb]:
     return limbs
 
 
-def _input_words(circuit: Circuit, operand: int, bits: int) -> list[Word]:
+def input_words(circuit: Circuit, operand: int, bits: int) -> list[Word]:
     limbs = _input_limbs(circuit, operand, bits)
     return [circuit.word(limbs[index // 2], index % 2) for index in range(-(-bits // 64))]

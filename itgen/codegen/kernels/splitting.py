@@ -19,7 +19,7 @@ from itgen.codegen.kernels.circuit import (
     estimated_cycles,
     needed_limbs,
 )
-from itgen.codegen.kernels.field import _input_words, _quickest
+from itgen.codegen.kernels.field import input_words, quickest
 from itgen.codegen.kernels.reduction import Reducer
 from itgen.model.kernels import Reduction
 
@@ -51,7 +51,7 @@ def halving(field: Field, rounds: int) -> tuple[list[Limb], list[Limb]]:
     """
     circuit = Circuit()
     index, total = Accumulator(circuit), Accumulator(circuit)
-    even = _input_words(circuit, 0, field.degree)
+    even = input_words(circuit, 0, field.degree)
     for _ in range(rounds):
         even, odd = _split(circuit, even)
         _add_shifted(index, odd, 0)
@@ -64,13 +64,13 @@ def halving(field: Field, rounds: int) -> tuple[list[Limb], list[Limb]]:
 
 def _square_root(field: Field, add_product: Product, reduction: Reduction) -> list[Limb]:
     def accumulate(total: Accumulator) -> None:
-        even, odd = _split(total.circuit, _input_words(total.circuit, 0, field.degree))
+        even, odd = _split(total.circuit, input_words(total.circuit, 0, field.degree))
         _add_shifted(total, even, 0)
         add_product(total, field, odd)
 
     trial = Accumulator(Circuit())
     accumulate(trial)
-    return _quickest(accumulate, Reducer(field.polynomial, reduction), trial.degree)
+    return quickest(accumulate, Reducer(field.polynomial, reduction), trial.degree)
 
 
 def _add_shifted_copies(total: Accumulator, field: Field, odd: Sequence[Word]) -> None:
