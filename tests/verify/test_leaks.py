@@ -100,6 +100,16 @@ def test_the_timing_test_finds_an_early_exit(tmp_path, monkeypatch):
     assert any(fault.startswith("gf17_inv: its time depends") for fault in check.faults)
 
 
+def test_the_timing_test_catches_its_control(tmp_path, monkeypatch):
+    """No other function is timed, since a busy machine must not fail the tests."""
+    require_cpu("avx2")
+    differences = timing._differences
+    monkeypatch.setattr(
+        timing, "_differences", lambda *given: differences(*given) if "control" in given[2] else []
+    )
+    assert timing.check_timing(build_of(masked_plan(backend="avx2"), tmp_path)).status == "passed"
+
+
 def test_the_statistic_sees_a_small_gap_behind_a_long_tail():
     generator = np.random.default_rng(1)
     is_random = generator.random(timing.SAMPLES) < 0.5
