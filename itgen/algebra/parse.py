@@ -19,22 +19,29 @@ _PLAIN_SIGNS = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | dict.fromkeys("{[<\u27e8", "(")
     | dict.fromkeys("}]>\u27e9", ")")
-    | dict.fromkeys("$\"'`\u2018\u2019\u201c\u201d\u200b\ufeff", " ")
+    | dict.fromkeys("$~\"'`\u2018\u2019\u201c\u201d\u200b\ufeff", " ")
+    | dict.fromkeys("\u02c6\u2227", "^")
     | {"\u2295": "+"}
 )
 _SUPERSCRIPTS = re.compile("[\u2070\u00b9\u00b2\u00b3\u2074-\u2079]+")
+_TEX_SIGNS = {"\\oplus": "+", "\\langle": "(", "\\rangle": ")"}
+_TEX_FONT = re.compile(r"\\(?:math[a-z]{2}|text(?:rm)?|operatorname)\{(\w+)\}")
 _TEX_DECORATION = re.compile(r"\\(?:math[a-z]{2,4}|text(?:rm)?|left|right|[,;! ()])|\\")
-_LABEL = re.compile(r"^[^\W\d]\w{0,15}(?:\([^\W\d]\))?:?=")
+_LABEL = re.compile(r"^[^\W\d]\w{0,15}(?:\.?\([^\W\d]\w{0,15}\))?:?=")
+_REMARK = re.compile(r"(?:=0|(?:over|in)(?:gf|f|z)_?\(?2\)?(?:\([^\W\d]\))?)$")
+_SAGE_FIELD = re.compile(r"^finitefieldin\w{1,16}ofsize(?=2\^)")
 _QUOTIENT_RING = re.compile(r"^(?:gf|f|z)_?\(?2\)?\([^\W\d]+\)/")
 _GALOIS_FIELD = re.compile(r"(?:gf|f|finitefield)?_?\(?2\^\(?([0-9]+)\)?(?:,(.*))?\)?")
-_SAGE_ARGUMENTS = re.compile(r"(?:(?:names?=)?[^\W\d]\w{0,15},?)??(?:modulus=([^+]*\+.*))?")
+_SAGE_ARGUMENTS = re.compile(
+    r"(?:(?:names?=)?[^\W\d]\w{0,15},?)??(?:modulus=([^+]*\+.*|\([01,]+))?"
+)
 _FIELD_ORDER = re.compile(r"(?:gf|f|finitefield)_?\(([0-9]+)\)")
-_TERM = re.compile(r"(?:1\*)?([^\W\d_]+)(?:\^?([0-9]+)|\^\(([0-9]+)\))?")
+_TERM = re.compile(r"(?:1\*)?([^\W\d_]+(?:[0-9]+(?=\^))?)(?:\^?([0-9]+)|\^\(([0-9]+)\))?")
 _PRIME_CURVE = re.compile(
     r"(?:p|secp|prime|brainpoolp|frp)[0-9]{3}(?:[krtv][0-9])?|(?:curve|ed|edwards|x)(?:25519|448)"
     r"|sm2|bn[0-9]{3}|bls12[0-9]{3}"
 )
-_NAME_PREFIX = re.compile(r"^(?:nist|secg|ansi|x962)?(?:curve(?=[bkps]))?")
+_NAME_PREFIX = re.compile(r"^(?:nist|secg|sec2?(?=sect)|ansi|x962)?(?:curve(?=[bkps]))?")
 
 
 def parse_field(text: str | int) -> Field:
@@ -70,14 +77,17 @@ class _UnreadableError(Exception):
 def _normalise(text: str) -> str:
     """Lower case, one kind of bracket and of power, and spaces only between digits."""
     text = _SUPERSCRIPTS.sub(lambda digits: "^" + digits[0], text)
-    text = unicodedata.normalize("NFKC", text).lower().replace("\\oplus", "+")
-    text = _TEX_DECORATION.sub("", re.sub(r"\\math[a-z]{2}\{(\w+)\}", r"\1", text))
+    text = unicodedata.normalize("NFKC", text).lower()
+    for command, sign in _TEX_SIGNS.items():
+        text = text.replace(command, sign)
+    text = _TEX_DECORATION.sub("", _TEX_FONT.sub(r"\1", text))
     text = " ".join(text.translate(_PLAIN_SIGNS).split())
     return re.sub(r"(?<![0-9]) | (?![0-9])", "", text).replace("**", "^").rstrip(".,;")
 
 
 def _parse(text: str) -> Field:
-    text = _LABEL.sub("", text)
+    for padding in (_LABEL, _SAGE_FIELD, _REMARK):
+        text = padding.sub("", text)
     if match := _GALOIS_FIELD.fullmatch(text):
         return _galois_field(_number(match[1], "degree"), match[2] or "")
     if match := _FIELD_ORDER.fullmatch(text):
@@ -85,6 +95,10 @@ def _parse(text: str) -> Field:
     text = _QUOTIENT_RING.sub("", text)
     if text.startswith("(") and text.endswith(")"):
         text = text[1:-1]
+    if re.fullmatch(r"[01](?:[,; ][01]){2,}|1[01]{4,}", text):
+        raise _UnreadableError(": bits could be in either order, so start with 0b and the top one")
+    if re.fullmatch(r"2\^\(?[0-9]+\)?[-+].*", text):
+        raise _UnreadableError(": it looks like a prime, and itgen handles binary fields only")
     if re.fullmatch(r"-?[0-9]+", text):
         return field_of_degree(_number(text, "degree"))
     if re.fullmatch(r"[0-9]+(?:[,; ][0-9]+)+", text):
@@ -105,7 +119,13 @@ def _galois_field(degree: int, arguments: str) -> Field:
         raise _UnreadableError
     if match[1] is None:
         return field_of_degree(degree)
-    field = _field_of_terms(_polynomial_terms(match[1]))
+    if "+" in match[1]:
+        field = _field_of_terms(_polynomial_terms(match[1]))
+    else:  # Sage lists coefficients from the constant term up.
+        bits = match[1][1:].split(",")
+        if not set(bits) <= {"0", "1"} or "1" not in bits:
+            raise _UnreadableError
+        field = _field_of_terms([power for power, bit in enumerate(bits) if bit == "1"])
     if field.degree != degree:
         raise InputError(f"{field} does not have degree {degree}: give the polynomial alone")
     return field
@@ -121,11 +141,15 @@ def _field_of_order(digits: str) -> Field:
 
 
 def _polynomial_terms(text: str) -> list[int]:
-    exponents, variables = [], set()
+    exponents = []
+    # Sage's own variable has a number, as in z8^2 + z8, where x8 alone would mean x^8.
+    variables = set(re.findall(r"(?<!\w)([^\W\d_]+[0-9]+)\^", text))
     # Over GF(2) a minus is a plus, unless it is an exponent's sign.
     for term in re.split(r"\+|(?<![\^(])-", text):
         if term == "1":
             exponents.append(0)
+        elif term in variables:
+            exponents.append(1)
         elif match := _TERM.fullmatch(term):
             variables.add(match[1])
             exponents.append(_number(match[2] or match[3] or "1", "exponent"))

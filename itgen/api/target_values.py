@@ -58,7 +58,7 @@ def _path(value: Any) -> str:
     """With / between its folders, so that it means the same on every machine."""
     text: str = _scalar([str], value)
     if not text or not text.isprintable():
-        raise InputError(f"{quote(text)} is not a path: write it with / between folders")
+        raise InputError(f'{quote(text)} is not a path: write it like "." or "src/gen"')
     return text.replace("\\", "/")
 
 
@@ -68,10 +68,12 @@ def _some(read: Callable[[Any], list[Any]], value: Any) -> list[Any]:
     return items
 
 
-def _field(value: Any) -> Field:
+def _field(value: Any) -> Any:
+    """Checked, but kept as written: --over asks whether it is a bare degree."""
     if isinstance(value, list):
-        return as_field(",".join(map(str, _words([int], value))))
-    return as_field(_scalar([str, int], value))
+        value = ",".join(map(str, _words([int], value)))
+    as_field(value := _scalar([str, int], value))
+    return value
 
 
 def _tau(value: Any) -> dict[int, list[float]]:

@@ -114,7 +114,7 @@ def _saved_plans(values: dict[str, Any], point: int | None, home: Path) -> list[
     if "plan" not in values:
         if values.keys() != {"field", "recipe"} or point is not None:
             raise InputError("`recipe` is a whole plan: give it with `field` alone")
-        return [plan_from_recipe(values["field"], text) for text in values["recipe"]]
+        return [plan_from_recipe(as_field(values["field"]), text) for text in values["recipe"]]
     paths = [home / name for name in values.pop("plan")]
     if values:
         key = next(iter(values)).replace("_", "-")

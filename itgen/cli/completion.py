@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.types import StringParamType
 
 from itgen.model.backends import BACKENDS
 
@@ -32,10 +33,10 @@ _WORDS: dict[str, Callable[[], Iterable[str]]] = {
 }
 
 
-class _Suggesting(click.ParamType):
+class _Suggesting(StringParamType):
     """Reads a value as another type does, and suggests words for it."""
 
-    def __init__(self, inner: click.ParamType, flag: str) -> None:
+    def __init__(self, inner: "click.ParamType[Any]", flag: str) -> None:
         self.name, self._inner, self._flag = inner.name, inner, flag
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:

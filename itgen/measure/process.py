@@ -4,8 +4,9 @@ import contextlib
 import os
 import signal
 import subprocess
+import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -76,6 +77,20 @@ class _Running:
             self.process.wait()
 
 
+@contextlib.contextmanager
+def _signals_deferred() -> Iterator[None]:
+    """A Ctrl-C inside Popen would lose the child before anything knew to kill it."""
+    caught: list[int] = []
+    with contextlib.ExitStack() as restore:
+        restore.callback(lambda: signal.raise_signal(caught[0]) if caught else None)
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                if callable(handler := signal.getsignal(number)):
+                    restore.callback(signal.signal, number, handler)
+                    signal.signal(number, lambda number, _: caught.append(number))
+        yield
+
+
 def _read(stream: IO[bytes]) -> str:
     stream.seek(0)
     return stream.read().decode(errors="replace")
@@ -93,7 +108,8 @@ def run_jobs(
         while len(outputs) < len(jobs):
             started = len(outputs) + len(running)
             for index in range(started, min(len(jobs), started + usable_cores() - len(running))):
-                running[index] = _Running(jobs[index], folder, cleanup)
+                with _signals_deferred():
+                    running[index] = _Running(jobs[index], folder, cleanup)
             with contextlib.suppress(subprocess.TimeoutExpired):
                 next(iter(running.values())).process.wait(_POLL_SECONDS)
             for index, child in list(running.items()):

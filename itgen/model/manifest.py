@@ -18,7 +18,7 @@ MAX_MANIFEST_BYTES = 128 << 10
 _MAX_DOTS = 256
 # To TOML, 0x11b is the number 283, which as a field is a degree. Quoted, it stays a polynomial.
 _BARE_BITS = re.compile(r"""\b((?:field|convert)["']?[ \t]*=[ \t]*)(0[xob][0-9a-fA-F_]+)""")
-_REMEDY = "write one with a [[target]] table for each pair of C files"
+_REMEDY = "see `itgen regen --help` for how to write a manifest"
 
 
 def load_manifest(path: Path, keys: Collection[str]) -> list[dict[str, Any]]:
@@ -26,7 +26,9 @@ def load_manifest(path: Path, keys: Collection[str]) -> list[dict[str, Any]]:
     document = files.read_document(path, _from_toml, _REMEDY, limit=MAX_MANIFEST_BYTES)
     version = document.get("format", FORMAT)
     if type(version) is not int or version < 1:
-        raise _damaged(path, f"its format must be a whole number, as in format = {FORMAT}")
+        raise _damaged(
+            path, f"its format must be a whole number without quotes, as in format = {FORMAT}"
+        )
     files.check_format(path, version, FORMAT, "write the manifest for this one")
     for key in document:
         if _spelt(key) in keys:
@@ -68,6 +70,8 @@ def _explain(message: str, lines: list[str]) -> str:
     line = lines[number - 1].strip()
     if cause == "Cannot overwrite a value":
         cause = "the key is repeated"
+    elif "\xa0" in lines[number - 1]:
+        cause = "it has a no-break space: type a plain one"
     elif "\\" in line:
         cause = "write a path with /"
     elif re.fullmatch(r"[\w-]+\s*=\s*[^\s\"'\[{].*", line):

@@ -31,6 +31,15 @@ AES = (8, 4, 3, 1, 0)
         "\U0001d53d(2^283)",
         "GF(2^283, 'a')",
         "GF(2**283, name='a', modulus=x^283 + x^12 + x^7 + x^5 + 1)",
+        "K.<a> = GF(2^283)",
+        "Finite Field in z283 of size 2^283",
+        "z283^283 + z283^12 + z283^7 + z283^5 + 1",
+        r"\operatorname{GF}(2^{283})",
+        r"\mathbb{F}_2[x]/\langle x^{283}~+~x^{12}+x^7+x^5+1 \rangle",
+        "x\u02c6283 + x\u02c612 + x\u22277 + x\u22275 + 1",
+        "x^283 + x^12 + x^7 + x^5 + 1 = 0",
+        "x^283 + x^12 + x^7 + x^5 + 1 over GF(2)",
+        "SEC 2 sect283k1",
         "B-283",
         "b283",
         "K_283",
@@ -70,6 +79,11 @@ def test_ways_to_write_the_aes_field(text):
     assert parse_field(text).exponents == AES
 
 
+def test_sage_names_its_variable_z8_and_lists_coefficients_upwards():
+    assert parse_field("z8^8 + z8^4 + z8^3 + z8 + 1").exponents == AES
+    assert parse_field("GF(2^8, 'a', modulus=[1, 1, 0, 1, 1, 0, 0, 0, 1])").exponents == AES
+
+
 @pytest.mark.parametrize("name", FIELD_NAMES)
 def test_every_name(name):
     assert parse_field(name.swapcase()).exponents == FIELD_NAMES[name]
@@ -94,6 +108,11 @@ def test_every_name(name):
         ("x^8+x^-1+1", "'x^-1' is not 1 or a power"),
         ("x^2 83+x+1", "'x^2 83' is not 1 or a power"),
         ("x^8++1", "a term is missing"),
+        ("x2^3+x+1", "two variables"),
+        ("[1, 1, 0, 1]", "either order"),
+        ("100011011", "start with 0b"),
+        ("GF(2^2, modulus=[0,0])", "cannot read"),
+        ("2^255 - 19", "looks like a prime"),
         ("P-256", "prime field"),
         ("secp256k1", "prime field"),
         ("NIST P-384", "prime field"),

@@ -114,7 +114,7 @@ def test_each_node_is_on_one_line():
     assert [json.loads(line.rstrip(",")) for line in nodes] == json.loads(TEXT)["program"]
 
 
-@pytest.mark.parametrize("kind", ["plan", "profile"])
+@pytest.mark.parametrize("kind", DOCUMENTS)
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
 @given(data=st.data())
 def test_any_changed_value_is_refused_or_kept(path, kind, data):
@@ -137,6 +137,33 @@ def test_any_changed_value_is_refused_or_kept(path, kind, data):
         return
     path.write_text(files.to_json(loaded))
     assert load(path) == loaded
+
+
+@pytest.mark.parametrize("kind", DOCUMENTS)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=50)
+@given(share=st.floats(0, 1), length=st.integers(0, 9), inserted=st.binary(max_size=4))
+def test_any_changed_bytes_are_refused_or_kept(path, kind, share, length, inserted):
+    document, load = DOCUMENTS[kind]
+    data = files.to_json(document).encode()
+    start = int(share * len(data))
+    path.write_bytes(data[:start] + inserted + data[start + length :])
+    try:
+        loaded = load(path)
+    except InputError:
+        refusal(load, path)
+    else:
+        path.write_text(files.to_json(loaded))
+        assert load(path) == loaded
+
+
+@pytest.mark.parametrize("kind", DOCUMENTS)
+def test_each_kind_names_an_unknown_key_and_a_newer_format(path, kind):
+    document, load = DOCUMENTS[kind]
+    text = files.to_json(document)
+    path.write_text(text.replace('"exponents"', '"exponets"'))
+    assert "'exponets' (the nearest known is 'exponents')" in refusal(load, path)
+    path.write_text(text.replace('"format": 1', '"format": 2, "new": 0', 1))
+    assert "Upgrade itgen" in refusal(load, path)
 
 
 @pytest.mark.parametrize("name", bundled_profiles())

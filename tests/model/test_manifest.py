@@ -42,14 +42,19 @@ def test_the_keys_are_the_long_options_of_emit_c():
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_encodings_read_the_same(load, encoding, newline):
     text = manifest('field = "x⁸ + x⁴ + x³ + x + 1"')
-    assert load(text, encoding=encoding, newline=newline) == load(manifest())
+    assert load(text, encoding=encoding, newline=newline) == load(text)
+
+
+@pytest.mark.parametrize("way", ["8", '"8"', "0x11b", "0b100011011", "[8, 4, 3, 1, 0]"])
+def test_ways_to_write_a_field(load, way):
+    [target] = load(manifest(f"field = {way}", "convert = 0x11D"))
+    assert target.field.exponents == (8, 4, 3, 1, 0)
+    assert target.sources[0].ops_request.convert.exponents == (8, 4, 3, 2, 0)
 
 
 @pytest.mark.parametrize(
     ("name", "wanted", "ways"),
     [
-        ("field", itgen.parse_field("aes"), ["8", '"8"', "0x11b", "0b100011011", "[8,4,3,1,0]"]),
-        ("convert", itgen.parse_field("0x11d"), ["0x11D", '"8,4,3,2,0"']),
         ("c_mul", 10, ["10", "10.0", '"10"', "1e1"]),
         ("tau", {4: [4, 4.5]}, ['"4=4,4.5"', '["4 = 4, 4.5"]', "{4 = [4, 4.5]}", '{4 = "4 4.5"}']),
         ("chain", [(2, 1), (3, 1)], ['"2:1,3:1"', '["2:1", "3 : 1"]', "[[2, 1], [3, 1]]"]),
@@ -83,6 +88,7 @@ DAMAGE = {
     "'c-mul' appears twice": manifest() + "c_mul = 3",
     "line 5, 'c-mul = 3', is not valid TOML (the key is repeated)": manifest() + "c-mul = 3\n",
     "double quotes": manifest("mem = 64KiB"),
+    "no-break space": manifest("mem\xa0= 0"),
     "write a path with /": manifest(r'out = "src\gen"'),
     "is not a path": manifest(r'out = "src\tables"'),
     "line 6, '', is not valid TOML": manifest("ops = ["),
