@@ -15,6 +15,7 @@ from emitted import (
 )
 from msgspec.structs import replace
 
+import itgen
 from itgen.algebra.parse import parse_field
 from itgen.algebra.subfield import subfield, subfield_degrees
 from itgen.codegen.assembly import assemble
@@ -107,3 +108,11 @@ def test_the_emitted_key_is_the_key_and_tells_elements_apart(name):
             assert squaring(key) == reference.mul(value, value)
             if degree <= 10:
                 assert part.inverses()[key] == reference.inv(value)
+
+
+def test_a_measured_composite_field_is_inverted_through_subfields(tmp_path):
+    profile = itgen.measure_profile(64, backend="portable", quick=True)
+    assert {"narrowest-table", "narrowest-masked", "call"} <= set(profile.fields[0].routines)
+    plan = itgen.find_plan(itgen.Options(64, profile=profile))
+    assert plan.algorithm == "subfield"
+    check_arithmetic(build_library(plan, tmp_path))
