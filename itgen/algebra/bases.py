@@ -1,6 +1,7 @@
 """What the emitted code needs worked out, in whichever basis its elements are held."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from itgen.algebra import isomorphism, roots
 from itgen.algebra.composite import Composite
@@ -53,15 +54,7 @@ class CompositeBasis:
         return LinearMap(tuple(image & ~1 for image in images), self.over.degree)
 
     def import_map(self, other: Field) -> LinearMap:
-        """The other polynomial's x goes to the root that is least in this basis."""
-        over = self.over
-        conjugates = [isomorphism.import_map(over.flat, other)(0b10)]
-        while len(conjugates) < over.degree:
-            conjugates.append(over.flat.modulus.square(conjugates[-1]))
-        least, powers = min(map(over.from_flat, conjugates)), [1]
-        while len(powers) < over.degree:
-            powers.append(over.multiply(powers[-1], least))
-        return LinearMap(tuple(powers), over.degree)
+        return _import_map(self.over, other)
 
     def export_map(self, other: Field) -> LinearMap:
         images = self.import_map(other).images
@@ -71,6 +64,18 @@ class CompositeBasis:
         over = self.over
         images = (over.from_flat(flat_map(image)) for image in over.to_flat.images)
         return LinearMap(tuple(images), over.degree)
+
+
+@lru_cache(maxsize=8)
+def _import_map(over: Composite, other: Field) -> LinearMap:
+    """The other polynomial's x goes to the root that is least in this basis."""
+    conjugates = [isomorphism.import_map(over.flat, other)(0b10)]
+    while len(conjugates) < over.degree:
+        conjugates.append(over.flat.modulus.square(conjugates[-1]))
+    least, powers = min(map(over.from_flat, conjugates)), [1]
+    while len(powers) < over.degree:
+        powers.append(over.multiply(powers[-1], least))
+    return LinearMap(tuple(powers), over.degree)
 
 
 Basis = PolynomialBasis | CompositeBasis

@@ -113,6 +113,7 @@ class Options:
             convert=None if self.convert is None else as_field(self.convert),
             memory_limit=parse_size(DEFAULT_OPS_MEMORY if self.ops_mem is None else self.ops_mem),
             constant_time=self.constant_time,
+            over=self.over is not None,
         )
 
     @property

@@ -84,8 +84,6 @@ def check_op(op: Op, field: Field) -> None:
             "--ops blinded contradicts --over: with log tables, the product with the mask "
             "already leaks the operand; drop one"
         )
-    if op.name != "batch":
-        raise InputError(f"{op.name} does not work with --over")
     if not allows(op):
         raise InputError(f"over a subfield, {op.name} needs a whole linear map")
     # No polynomial's basis is this one, so even the field's own needs a map.

@@ -7,10 +7,20 @@ from typing import NamedTuple
 
 from itgen.algebra.field import Field
 from itgen.errors import InputError
+from itgen.model import composite
 from itgen.model.backends import Backend
 from itgen.model.costs import Costs
 from itgen.model.methods import Method
-from itgen.model.ops import OP_TYPES, Convert, HalfTrace, Op, Solver, Sqrt, ops_memory_bytes
+from itgen.model.ops import (
+    OP_TYPES,
+    Blinded,
+    Convert,
+    HalfTrace,
+    Op,
+    Solver,
+    Sqrt,
+    ops_memory_bytes,
+)
 from itgen.search.op_costs import OpCosts, candidate_methods
 from itgen.wording import quote
 
@@ -22,12 +32,16 @@ Choice = tuple[Op, ...]
 
 @dataclass(frozen=True)
 class OpsRequest:
-    """`names` are as in `--ops`, and may be "all". `memory_limit` is None for no limit."""
+    """`names` are as in `--ops`, and may be "all". `memory_limit` is None for no limit.
+
+    `over` says that the field is represented over a subfield.
+    """
 
     names: Sequence[str]
     convert: Field | None
     memory_limit: int | None
     constant_time: bool
+    over: bool = False
 
 
 class _Priced(NamedTuple):
@@ -40,7 +54,10 @@ def check_ops(request: OpsRequest, field: Field) -> None:
     """Refuse what no costs could allow, before anything is measured."""
     decisions = _decisions(request, field, candidate_methods(None, None))
     for op in (op for choices in decisions for op in choices[0]):
-        op.check(field)
+        if request.over:
+            composite.check_op(op, field)
+        else:
+            op.check(field)
     smallest = [min(ops_memory_bytes(each, field) for each in choices) for choices in decisions]
     if request.memory_limit is not None and sum(smallest) > request.memory_limit:
         names = [
@@ -89,7 +106,7 @@ def _decisions(request: OpsRequest, field: Field, methods: list[Method]) -> list
     methods = [method for method in methods if method.constant_time or not request.constant_time]
     decisions: list[list[Choice]] = []
     solvers: list[Callable[[Method, int], Op]] = []
-    for kind in _kinds(request.names, field):
+    for kind in _kinds(request, field):
         if issubclass(kind, Solver):
             solvers.append(kind)
         elif kind is Sqrt:
@@ -103,12 +120,19 @@ def _decisions(request: OpsRequest, field: Field, methods: list[Method]) -> list
             [tuple(kind(m, count) for kind in solvers) for m in methods for count in halvings]
         )
     if other := request.convert:
-        rivals: Sequence[Method | None] = [None] if other == field else methods
+        is_same = other == field and not request.over
+        rivals: Sequence[Method | None] = [None] if is_same else methods
         decisions.append([(Convert(method, other=other),) for method in rivals])
+    if request.over:
+        # A decision with no choice left stays, for `check_ops` to say why.
+        return [
+            [ops for ops in each if all(map(composite.allows, ops))] or each for each in decisions
+        ]
     return decisions
 
 
-def _kinds(names: Sequence[str], field: Field) -> list[type[Op]]:
+def _kinds(request: OpsRequest, field: Field) -> list[type[Op]]:
+    names = request.names
     for name in names:
         if name in (Convert.name, "import", "export"):
             raise InputError(f"--ops has no {quote(name)}: use --convert F, with the other basis")
@@ -116,7 +140,8 @@ def _kinds(names: Sequence[str], field: Field) -> list[type[Op]]:
             near = get_close_matches(name[:32], OP_NAMES, n=1)
             way_out = f"did you mean {near[0]}?" if near else f"use {', '.join(OP_NAMES)} or all"
             raise InputError(f"--ops has no {quote(name)}: {way_out}")
-    allowed = [name for name in OP_NAMES if field.degree % 2 or name != HalfTrace.name]
+    barred = [HalfTrace.name] * (field.degree % 2 == 0) + [Blinded.name] * request.over
+    allowed = [name for name in OP_NAMES if name not in barred]
     return [
         OP_TYPES[name] for name in OP_NAMES if name in names or ("all" in names and name in allowed)
     ]

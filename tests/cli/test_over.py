@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from backends.targets import POWERPC
 
 ESTIMATED = "--profile haswell"
 
@@ -74,9 +75,9 @@ def test_profile_search_bench_and_tune(cli, folder):
     "options",
     [
         "--field 8 --over 8 --algorithm itoh-tsujii",
-        "--field 104 --over 8 --algorithm itoh-tsujii --ops batch",
+        "--field 104 --over 8 --algorithm itoh-tsujii --ops all --convert 104 --ops-mem 8KiB",
         "--field 176 --over 16 --algorithm almost-inverse --tables runtime --inline",
-        "--field 40 --over 8 --backend portable,avx2",
+        "--field 40 --over 8 --backend avx2",
     ],
 )
 def test_the_first_command_makes_the_file_again(cli, folder, options):
@@ -85,6 +86,22 @@ def test_the_first_command_makes_the_file_again(cli, folder, options):
     cli(re.search(r"itgen (emit-c .*)", source)[1] + " -o again")
     assert (folder / "again" / "f.c").read_text() == source
     assert "#define F_CONSTANT_TIME 0" in (folder / "f.h").read_text()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--field 80 --over 16 --algorithm euclid",
+        "--field 80 --over 16 --algorithm almost-inverse --tables runtime",
+        "--field 72 --over 8 --algorithm itoh-tsujii --ops all --convert 72 --ops-mem 8KiB",
+    ],
+)
+def test_verify_on_a_32_bit_big_endian_cpu(cli, options):
+    POWERPC.require()
+    tools = f"--cc {POWERPC.compiler[0]} --runner {POWERPC.emulator[0]}"
+    checks = cli(f"verify {options} {ESTIMATED} {tools} --json").json["checks"]
+    passed = {check["name"] for check in checks if check["status"] == "passed"}
+    assert {"functions", "maps"} <= passed
 
 
 @pytest.mark.parametrize(
@@ -110,6 +127,10 @@ def test_the_first_command_makes_the_file_again(cli, folder, options):
         ("--field 176 --over 16 --block 8", "contradicts"),
         ("--field 176 --over 16 --effort 9", "contradicts"),
         ("--field 24 --over 8 --chain 2:1", "contradicts"),
+        ("--field 176 --over 16 --ops blinded", "leaks"),
+        ("--field 176 --over 16 --ops half-trace", "odd degree"),
+        ("--field 176 --over 16 --ops sqrt --ops-mem 0", "need at least"),
+        ("--field 176 --over 16 --convert c2pnb208w1", "has degree 208"),
         ("--over 16", "needs --field"),
     ],
 )

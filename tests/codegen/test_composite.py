@@ -1,13 +1,17 @@
 """The C of a field over a subfield, against FLINT."""
 
+import ctypes
 import signal
 import subprocess
+from functools import reduce
+from operator import xor
 
 import pytest
 from composite_reference import FlintComposite, plan_over, sparse_values
 from emitted import STRICT, awkward_values, build_library, compile_c, write_c
 from support import ROOT, require_tool
 
+import itgen
 from itgen.algebra.composite import Composite
 from itgen.model.composite import ALGORITHMS
 
@@ -117,3 +121,39 @@ def test_memory_bytes_are_what_the_object_holds(tmp_path, degree, bits, size):
     rows = [line.split() for line in symbols.splitlines()]
     held = sum(int(row[1], 16) for row in rows if len(row) == 4 and row[2] in "rRdDbB")
     assert plan.memory_bytes == held == size
+
+
+@pytest.mark.parametrize(
+    ("degree", "bits", "other"),
+    [(176, 16, "c2pnb176v1"), (208, 16, "c2pnb208w1"), (8, 8, "aes"), (72, 8, "72")],
+)
+def test_every_op(tmp_path, degree, bits, other):
+    plan = plan_over(degree, bits, ops=["all"], convert=other, ops_mem="64KiB", tables="runtime")
+    assert [op.name for op in plan.ops] == ["batch", "sqrt", "trace", "quadratic", "convert"]
+    library, field = build_library(plan, tmp_path, flags=["-O1"]), FlintComposite(plan.over)
+
+    root = library.call("import", 2)
+    powers = [1]
+    while len(powers) <= degree:
+        powers.append(field.mul(powers[-1], root))
+    assert reduce(xor, (powers[e] for e in itgen.parse_field(other).exponents)) == 0
+    assert root == min(field.conjugates(root))
+    for bit in range(degree):
+        assert library.call("import", 1 << bit) == powers[bit]
+        assert library.call("export", powers[bit]) == 1 << bit
+
+    values, traces = [0, *powers[-8:]], set()
+    for a in values:
+        assert library.call("sqrt", field.mul(a, a)) == a
+        trace, r = reduce(xor, field.conjugates(a)), library.element(-1)
+        traces.add(trace)
+        assert library.function("trace")(library.element(a)) == trace
+        assert library.function("solve_quadratic")(r, library.element(a)) == trace
+        r = library.value(r)
+        assert r == 0 if trace else (field.mul(r, r) ^ r, r & 1) == (a, 0)
+    assert traces == {0, 1}
+
+    packed = [word for a in values for word in library.element(a)]
+    array = (ctypes.c_uint64 * len(packed))(*packed)
+    library.function("inv_batch")(array, array, ctypes.c_size_t(len(values)))
+    assert list(array) == [word for a in values for word in library.element(field.inv(a))]

@@ -1,29 +1,21 @@
 """The change of basis from and to another polynomial."""
 
-from collections.abc import Callable
 from functools import partial
 
-from itgen.algebra.field import Field
-from itgen.algebra.isomorphism import export_map, import_map
-from itgen.algebra.linear import LinearMap
 from itgen.codegen.maps.held import HeldMap
 from itgen.codegen.ops.shared import hold, timed_map
 from itgen.codegen.parts import Context, Part
 from itgen.model.ops import Convert
 
-_DIRECTIONS: dict[str, tuple[Callable[[Field, Field], LinearMap], str]] = {
-    "import": (import_map, "from"),
-    "export": (export_map, "in"),
-}
-
 
 def part(op: Convert, context: Context) -> Part:
-    field = context.plan.field
-    maps: dict[str, HeldMap | None] = dict.fromkeys(_DIRECTIONS)
-    for name, shape in zip(_DIRECTIONS, op.shapes(field), strict=False):
-        make, place = _DIRECTIONS[name]
+    field, basis = context.plan.field, context.arithmetic.basis
+    directions = {"import": (basis.import_map, "from"), "export": (basis.export_map, "in")}
+    maps: dict[str, HeldMap | None] = dict.fromkeys(directions)
+    for name, shape in zip(directions, op.shapes(field), strict=False):
+        make, place = directions[name]
         meaning = f"a {place} the other basis"
-        maps[name] = hold(shape, context, meaning, partial(make, field, op.other))
+        maps[name] = hold(shape, context, meaning, partial(make, op.other))
     return Part(
         "Change of basis",
         "ops/maps.c.j2",

@@ -1,6 +1,5 @@
 """The root of r^2 + r = a."""
 
-from itgen.algebra.roots import trace_vector
 from itgen.codegen.ops.shared import parity_lines
 from itgen.codegen.ops.solver import solver_part
 from itgen.codegen.parts import Context, Part, Timed
@@ -8,7 +7,7 @@ from itgen.model.ops import Quadratic
 
 
 def part(op: Quadratic, context: Context) -> Part:
-    vector = trace_vector(context.plan.field)
+    vector = context.arithmetic.basis.trace_vector()
     # An equation with no root reads only the zero rows, so each timed one is given trace 0.
     word, shift = divmod(vector.bit_length() - 1, 64)
     statements = [

@@ -19,7 +19,8 @@ def solver_part(
     field = context.plan.field
     (shape,) = op.shapes(field)
     meaning = "a root of r^2 + r = a" + ", by a's odd bits" * bool(op.halvings)
-    held = hold(shape, context, meaning, partial(halved_map, field, op.halvings))
+    whole, halved = context.arithmetic.basis.quadratic_map, partial(halved_map, field, op.halvings)
+    held = hold(shape, context, meaning, halved if op.halvings else whole)
     first_user = next(other for other in context.plan.ops if shape in other.shapes(field))
     circuits = halving(field, op.halvings) if op.halvings else ()
     values = {

@@ -3,7 +3,7 @@
 from functools import partial
 
 from itgen.algebra.field import spell
-from itgen.algebra.roots import root_of_x, square_root_map
+from itgen.algebra.roots import root_of_x
 from itgen.codegen.kernels.splitting import square_root
 from itgen.codegen.ops.shared import hold, lower, timed_map
 from itgen.codegen.parts import Context, Part, Timed
@@ -14,7 +14,9 @@ def part(op: Sqrt, context: Context) -> Part:
     field = context.plan.field
     square_root_part = partial(Part, "Square root", header="ops/sqrt.h.j2")
     if op.method:
-        held = hold(op.shapes(field)[0], context, "sqrt(a)", partial(square_root_map, field))
+        held = hold(
+            op.shapes(field)[0], context, "sqrt(a)", context.arithmetic.basis.square_root_map
+        )
         return square_root_part(
             "ops/maps.c.j2",
             values={"op": op, "maps": {"sqrt": held}},

@@ -1,13 +1,12 @@
 """The trace, from the trace vector."""
 
-from itgen.algebra.roots import trace_vector
 from itgen.codegen.ops.shared import parity_lines
 from itgen.codegen.parts import Context, Part, Timed
 from itgen.model.ops import Trace
 
 
 def part(op: Trace, context: Context) -> Part:
-    vector = trace_vector(context.plan.field)
+    vector = context.arithmetic.basis.trace_vector()
     # Each result goes to a word that the next call reads.
     word = (vector.bit_length() - 1) // 64
     return Part(
