@@ -4,18 +4,21 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 ITGEN := "$(BIN)/itgen"
+BENCHMARK := "$(BIN)/python" -m benchmarks
 
-.PHONY: help install run test lint bench bench-search paper clean compiler
+.PHONY: help install run test lint paper clean compiler peers
+.PHONY: bench bench-inverse bench-operations bench-subfields bench-dispatch bench-tool
 
 help:
-	@echo "make install       install itgen as .venv/bin/itgen"
-	@echo "make run           profile, search and emit for B-283 in build/run, and check the result"
-	@echo "make test          run the tests"
-	@echo "make lint          run ruff and mypy"
-	@echo "make bench         time the emitted inverse beside NTL and OpenSSL"
-	@echo "make bench-search  time the search"
-	@echo "make paper         reproduce the paper's tables and figures in build/paper"
-	@echo "make clean         remove build/"
+	@echo "make install     install itgen as .venv/bin/itgen"
+	@echo "make run         profile, search and emit for B-283 in build/run, and check the result"
+	@echo "make test        run the tests"
+	@echo "make lint        run ruff and mypy, and check that the example's C is current"
+	@echo "make bench       time the emitted code beside NTL, OpenSSL and its targets; in parts:"
+	@echo "                 bench-inverse, bench-operations, bench-subfields, bench-dispatch"
+	@echo "make bench-tool  time itgen itself: search, poly find and regen"
+	@echo "make paper       reproduce the papers' tables and figures in build/paper"
+	@echo "make clean       remove build/"
 
 install: .venv/installed
 
@@ -34,22 +37,42 @@ lint: .venv/installed-dev
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	$(ITGEN) regen --check examples/consumer
 
-bench: .venv/installed compiler
-	@scripts/need-packages g++ libntl-dev libssl-dev
-	"$(BIN)/python" -m benchmarks.peers $(ARGS)
+# One after another even under -j: timings must have the machine to themselves.
+bench:
+	@for part in inverse operations subfields dispatch; do \
+	    $(MAKE) --no-print-directory bench-$$part ARGS= || exit; \
+	done
 
-bench-search: .venv/installed compiler
-	"$(BIN)/python" -m benchmarks.search_speed $(ARGS)
+bench-inverse: peers
+	$(BENCHMARK).peers $(ARGS)
+
+bench-subfields: peers
+	$(BENCHMARK).subfields $(ARGS)
+
+bench-operations: .venv/installed compiler
+	$(BENCHMARK).operations $(ARGS)
+
+bench-dispatch: .venv/installed compiler
+	$(BENCHMARK).dispatch $(ARGS)
+
+bench-tool: .venv/installed compiler
+	$(BENCHMARK).search_speed
+	$(BENCHMARK).polynomial_search
+	$(BENCHMARK).regen_speed
 
 paper: .venv/installed compiler
-	"$(BIN)/python" -m benchmarks.paper $(ARGS)
+	$(BENCHMARK).paper $(ARGS)
 
 clean:
 	rm -rf build
 
 compiler:
 	@command -v $(firstword $(CC)) >/dev/null || scripts/need-packages gcc libc6-dev
+
+peers: .venv/installed compiler
+	@scripts/need-packages g++ libntl-dev libssl-dev
 
 .venv/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("itgen needs Python 3.11 or later: set PYTHON=" if sys.version_info < (3, 11) else 0)'

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from itgen.algebra.field import Field
-from itgen.errors import InputError, RunError
+from itgen.errors import InputError
 from itgen.model import files
 from itgen.model.frontier import Frontier
 from itgen.model.plan import Plan
 from itgen.model.profile import Profile
-from itgen.model.writing import check_writable
+from itgen.model.writing import check_writable, write_with_folders
 
 if TYPE_CHECKING:
     from itgen.measure.bench import Benchmark
@@ -37,12 +37,8 @@ def emit_c(
     folder, plans = Path(folder), as_plans(plan, inline=inline)
     check_c_folder(folder, plans[0].field, prefix=prefix, force=force)
     sources = render_c(plans, prefix=prefix, banner=banner, inline=inline)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise RunError(f"cannot make {folder}: {error.strerror}; choose another folder") from error
     contents = {folder / name: text for name, text in sources.files.items()}
-    files.write_atomically(contents)
+    write_with_folders(contents)
     return list(contents)
 
 

@@ -6,7 +6,7 @@ import click
 import itgen
 from itgen.cli import options
 from itgen.cli.console import ConsoleObserver, print_json, say
-from itgen.cli.paths import check_outputs, read_banner
+from itgen.cli.paths import check_outputs
 from itgen.cli.plan_source import PlanSource
 
 
@@ -46,6 +46,7 @@ def bench(
     """
     from itgen.api.measuring import require_runnable
     from itgen.api.output import check_c_folder
+    from itgen.model.files import read_banner
     from itgen.report import benchmarks
 
     source = PlanSource.of(plan_file, recipe, plan_values, point, frontier=frontier)

@@ -6,7 +6,6 @@ import click
 import itgen
 from itgen.cli import options
 from itgen.cli.console import ConsoleObserver, print_json
-from itgen.cli.paths import read_banner
 from itgen.cli.plan_source import PlanSource
 
 
@@ -59,6 +58,7 @@ def emit_c(
       itgen emit-c --field 233 --profile haswell --backend avx2,pclmul,pmull,portable
     """
     from itgen.api.output import check_c_folder
+    from itgen.model.files import read_banner
     from itgen.codegen.dispatch import check_backends
     from itgen.report.plans import summarise_plan
 

@@ -37,9 +37,3 @@ def is_stdout(output: Path | None) -> bool:
     from itgen.model.writing import is_open_as
 
     return output is not None and output != Path("/dev/null") and is_open_as(output, 1)
-
-
-def read_banner(path: Path | None) -> str:
-    from itgen.model import files  # Loads msgspec, which --help can do without.
-
-    return files.read_banner(path)

@@ -6,7 +6,7 @@ import click
 import itgen
 from itgen.cli import options
 from itgen.cli.console import ConsoleObserver, print_json
-from itgen.cli.paths import PLAN_FILE, read_banner
+from itgen.cli.paths import PLAN_FILE
 from itgen.cli.plan_source import PlanSource
 from itgen.errors import InputError
 
@@ -64,6 +64,7 @@ def verify(
       itgen verify plan.json --cc aarch64-linux-gnu-gcc --runner qemu-aarch64
     """
     from itgen.api.output import check_c_folder
+    from itgen.model.files import read_banner
     from itgen.api.verifying import Check, Verification, read_sources, stated_recipe, verify_plan
 
     if source and output:
