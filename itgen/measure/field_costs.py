@@ -20,7 +20,7 @@ from itgen.model.profile import FieldProfile, Regression, TableCosts
 from itgen.model.table import Table
 
 PAPER_BLOCKS = (4, 6, 8, 10, 12, 16)
-UNEVEN_BLOCKS = (3, 4, 5, 6, 7, 8)
+UNEVEN_BLOCKS = (2, 3, 4, 5, 6, 7, 8)
 MOST_TABLES = 6
 MEMORY_CAP = 256 << 20
 QUICK_MEMORY_CAP = 16 << 20

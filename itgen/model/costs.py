@@ -12,7 +12,8 @@ from itgen.model.methods import Method
 from itgen.model.narrow_costs import NarrowCosts
 from itgen.model.program import Lookup, Node, Program, Square, memory_bytes, operands
 
-MAX_COST = 1e12
+# Plans round their costs to four decimals, so a unit as large as a second would lose them.
+MIN_COST, MAX_COST = 0.01, 1e12
 
 
 @dataclass(frozen=True)
@@ -93,5 +94,8 @@ class Costs:
 
 
 def _check_cost(name: str, cost: float) -> None:
-    if not 0 < cost <= MAX_COST:
-        raise InputError(f"{name} is {cost:g}: a cost must be above 0 and at most {MAX_COST:g}")
+    if not MIN_COST <= cost <= MAX_COST:
+        raise InputError(
+            f"{name} is {cost:g}: a cost must be from {MIN_COST:g} to {MAX_COST:g}, "
+            "in a unit such as cycles or nanoseconds"
+        )

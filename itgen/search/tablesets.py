@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import combinations
 from operator import le
 from typing import NamedTuple
 
@@ -54,12 +54,12 @@ def table_sets(costs: Costs, byte_limit: int, *, mixed: bool) -> list[TableSet]:
 
 
 def _assignments(costs: Costs, *, mixed: bool) -> Iterator[tuple[Method, ...]]:
-    """Tables of one method, or some of one and then some of the next block size in its layout."""
+    """Tables of one method, or some of one and then some of a larger block size in its layout."""
     methods = sorted(costs.tau, key=lambda method: (method.layout or method.kind, method.block))
     for method in methods:
         for count in range(1, len(costs.tau[method]) + 1):
             yield (method,) * count
-    for small, large in pairwise(methods):
+    for small, large in combinations(methods, 2):
         if mixed and small.layout and small.layout == large.layout:
             for switch, count in combinations(range(1, len(costs.tau[small]) + 1), 2):
                 yield (small,) * switch + (large,) * (count - switch)

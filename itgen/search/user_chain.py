@@ -8,6 +8,7 @@ from itgen.search.problem import Move, program_of, with_tables
 from itgen.search.request import Request, Result, Tally
 from itgen.search.solver import Solver
 from itgen.search.tablesets import TableSet, allowed_costs, table_sets, undominated
+from itgen.wording import counted
 
 
 def price_chain(
@@ -72,7 +73,7 @@ def _no_tables(request: Request, count: int) -> InputError:
     if not sizes:
         most = max(map(len, costs.tau.values()), default=0)
         return InputError(
-            f"there are {count} table steps, but costs for at most {most} tables: "
+            f"the chain has {counted(count, 'table')}, but there are costs for at most {most}: "
             "name fewer, or give more costs"
         )
     return InputError(

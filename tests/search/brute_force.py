@@ -63,9 +63,9 @@ def table_choices(costs, model):
             for count in range(1, len(tau) + 1):
                 yield count * size[method], (tau[0 if model == "st" else count - 1],) * count
         larger = [m for m in costs.tau if m.layout == method.layout and m.block > method.block]
-        if model == "best" and larger:
-            for early, late in product(range(1, len(tau)), repeat=2):
-                methods = [method] * early + [min(larger)] * late
+        if model == "best":
+            for other, early, late in product(larger, *[range(1, len(tau))] * 2):
+                methods = [method] * early + [other] * late
                 total = sum(size[m] for m in methods)
                 taus = tuple(costs.lookup(m, total) for m in methods)
                 if math.inf not in taus:

@@ -1,6 +1,5 @@
 """Limits, wide plans, the user's own chain, candidates and refusals."""
 
-import dataclasses
 from dataclasses import replace
 from itertools import pairwise
 
@@ -57,10 +56,25 @@ def test_whole_number_costs_do_not_overflow_on_long_steps():
 )
 def test_tables_never_pass_what_can_be_emitted(degree, tables, most):
     costs = Costs(field(degree), 100.0, 50.0, {Table(16): (60.0,) * 6})
-    request = dataclasses.replace(request_for(costs, memory_limit=1 << 40), tables=tables)
+    request = replace(request_for(costs, memory_limit=1 << 40), tables=tables)
     (plan,) = best_plan(request).plans
     assert len(held_maps(plan.program)) == 1
     assert plan.memory_bytes <= most < 2 * plan.memory_bytes
+
+
+def test_fewer_block_sizes_never_give_a_better_plan():
+    """B=3 and B=5 mix best here, with the slow B=4 between them."""
+    tau = {Table(3): (9.0,) * 6, Table(4): (90.0,) * 6, Table(5): (5.0,) * 6}
+    limit = Table(3).size_bytes(127) + Table(5).size_bytes(127)
+    request = request_for(Costs(field(127), 20.0, 10.0, tau), memory_limit=limit)
+    (plan,) = best_plan(request).plans
+    assert {method.block for method in methods_of(plan)} == {3, 5}
+    assert plan.predicted == best_plan(replace(request, blocks=(3, 5))).plans[0].predicted
+
+
+def test_costs_in_seconds_are_refused_rather_than_rounded_away():
+    with pytest.raises(InputError, match="cycles or nanoseconds"):
+        Costs(field(127), 3.1e-8, 1.2e-8, {})
 
 
 def test_each_frontier_point_is_the_best_plan_for_its_memory():
@@ -159,7 +173,7 @@ def test_a_chain_need_not_ascend():
         ([], [], {}, "ends at 1"),
         ([(2, 1), (3, 1), *CHAIN_11[1:]], [], {}, "step 2 of the chain, 3:1, is never used"),
         (CHAIN_11, [4], {}, "table step 4 is no b of the chain: its b are 1, 2, 5"),
-        (CHAIN_11, [1, 2, 5], {}, "3 table steps, but costs for at most 2"),
+        (CHAIN_11, [1, 2, 5], {}, "3 tables, but there are costs for at most 2"),
         (CHAIN_11, [5], {"memory_limit": 100}, "at least 8192 bytes, over the limit of 100"),
         (CHAIN_11, [5], {"model": "tf"}, "model tf has no tables"),
     ],
