@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 import itgen
-from benchmarks.paper import experiments, pictures, report
+from benchmarks.paper import composite, experiments, pictures, report
 from itgen.algebra.names import PAPER_FIELDS
 from itgen.cli.console import ConsoleObserver, say
 from itgen.model.files import write_atomically
@@ -17,7 +17,7 @@ from itgen.report.drawing import render
     "degrees",
     type=click.Choice([str(field.degree) for field in PAPER_FIELDS]),
     multiple=True,
-    help="Only this field. Repeatable.",
+    help="Only this field, and not the subfield paper. Repeatable.",
 )
 @click.option("--model", type=click.Choice(["vt", "best"]), default="vt", help="Of the frontiers.")
 @click.option("--tables", type=click.Choice(["runtime", "static"]), default="runtime")
@@ -26,7 +26,7 @@ from itgen.report.drawing import render
 def main(
     degrees: tuple[str, ...], model: Model, tables: Placement, quick: bool, output: Path
 ) -> None:
-    """Repeat the inversion paper's experiments on this CPU, and write a report."""
+    """Repeat the papers' experiments on this CPU, and write a report."""
     output.mkdir(parents=True, exist_ok=True)
     everything = []
     try:
@@ -40,7 +40,11 @@ def main(
             output / f"figure{number}.png": render(figure, ".png")
             for number, figure in enumerate(pictures.figures(everything), start=1)
         }
-        write_atomically({output / "report.md": report.report(profile, everything), **images})
+        text = report.report(profile, everything)
+        if not degrees:
+            with ConsoleObserver() as observer:
+                text += f"\n{composite.section(observer, quick=quick).rstrip()}\n"
+        write_atomically({output / "report.md": text, **images})
     except itgen.ItgenError as error:
         raise click.ClickException(str(error)) from error
     click.echo(f"Median model error: {report.median_error(everything):.1%}")

@@ -9,7 +9,7 @@ from dataclasses import replace
 import click
 
 import itgen
-from benchmarks.paper.report import _table
+from benchmarks.paper.report import markdown_table
 from itgen.cli.console import ConsoleObserver
 from itgen.codegen.probes import function_probes
 from itgen.measure.compiler import find_compiler
@@ -78,10 +78,10 @@ def section(observer: itgen.Observer, *, quick: bool = False) -> str:
             f"{result.unit}, for a call in a dependent chain with the tables in cache. Every "
             "product and square includes its reduction. GF(2^177) gets the best plan within the "
             "memory that the log tables take, and then within none.",
-            _table(["Field", "Inversion by", "Tables", *headings], rows),
+            markdown_table(["Field", "Inversion by", "Tables", *headings], rows),
             f"The speed of {_COMPOSITE}, with its fastest inversion, over that of GF(2^177). "
             "Above 1, the subfield wins.",
-            _table(["Against GF(2^177)", *headings], ratios),
+            markdown_table(["Against GF(2^177)", *headings], ratios),
             "\n".join(f"- {name}: {_verdict(*pair)}" for name, pair in contests.items()),
         ]
     )

@@ -31,7 +31,7 @@ def report(profile: itgen.Profile, everything: Sequence[Results]) -> str:
     return "\n\n".join([opening, *(section(everything) for section in sections)]) + "\n"
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [headings, ["---"] * len(headings), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
@@ -63,7 +63,7 @@ def _table1(everything: Sequence[Results]) -> str:
         "## Table 1: multiplication and squaring\n\n"
         "Each cell is the operation timed alone, then its share of the joint fit. Ours alone is a "
         "dependent chain of calls to the emitted function, so it includes the call, and loading "
-        "and storing the operands.\n\n" + _table(["m", *headings], map(row, everything))
+        "and storing the operands.\n\n" + markdown_table(["m", *headings], map(row, everything))
     )
 
 
@@ -86,7 +86,7 @@ def _figure1(everything: Sequence[Results]) -> str:
         "page size and the cost of a lookup",
         "Runtime tables ask for 2 MiB pages, and static ones get 4 KiB pages. The paper prints no "
         "values here; those shown follow from its Table 2, for huge pages.\n\n"
-        + _table(headings, map(row, everything)),
+        + markdown_table(headings, map(row, everything)),
     )
 
 
@@ -127,7 +127,7 @@ def _figure4(everything: Sequence[Results]) -> str:
         "the model's error",
         f"The median error over our frontiers' points is **{median_error(everything):.1%}**. "
         f"The paper's, over its optimal chains for every B, is {published.MEDIAN_ERROR:.1%}."
-        "\n\n" + _table(["m", "Points", "Median", "Worst"], rows),
+        "\n\n" + markdown_table(["m", "Points", "Median", "Worst"], rows),
     )
 
 
@@ -162,9 +162,9 @@ def _table2(everything: Sequence[Results]) -> str:
         "## Table 2: the four cost models\n\n"
         "B = 8, with no limit on memory. A step is a:b, starred if it uses a table. "
         "Each time is actual, then predicted.\n\n"
-        + _table(["m", "Model", "Our chain", "Ours", *_NAMES], rows)
+        + markdown_table(["m", "Model", "Our chain", "Ours", *_NAMES], rows)
         + "\n\nUnder the paper's own costs, our VT optimum and then its prediction:\n\n"
-        + _table(["m", *_NAMES], optima)
+        + markdown_table(["m", *_NAMES], optima)
     )
 
 
@@ -184,7 +184,7 @@ def _figure5(everything: Sequence[Results]) -> str:
         "The shortest chain gets tables for its n largest b, for each n and block size. Those "
         "predicted within 10% of their own frontier are timed, and the measured frontier is drawn. "
         "A point of it that is faster than all of ours has no figure for memory.\n\n"
-        + _table(["Mean saving", "Ours", "Points", "The paper"], rows),
+        + markdown_table(["Mean saving", "Ours", "Points", "The paper"], rows),
     )
 
 
@@ -206,5 +206,7 @@ def _table3(everything: Sequence[Results]) -> str:
         "## Table 3: the search for a VT frontier\n\n"
         "Ours, then the paper's. It searched six block sizes, but only its costs for B = 8 can be "
         "recovered, so the rows for this CPU are the like amount of work.\n\n"
-        + _table(["m", "Costs", "Searches", "Seconds", "States", "Memo hits", "Proven"], rows)
+        + markdown_table(
+            ["m", "Costs", "Searches", "Seconds", "States", "Memo hits", "Proven"], rows
+        )
     )

@@ -39,7 +39,7 @@ _FIELD_ORDER = re.compile(r"(?:gf|f|finitefield)_?\(([0-9]+)\)")
 _TERM = re.compile(r"(?:1\*)?([^\W\d_]+(?:[0-9]+(?=\^))?)(?:\^?([0-9]+)|\^\(([0-9]+)\))?")
 _PRIME_CURVE = re.compile(
     r"(?:p|secp|prime|brainpoolp|frp)[0-9]{3}(?:[krtv][0-9])?|(?:curve|ed|edwards|x)(?:25519|448)"
-    r"|sm2|bn[0-9]{3}|bls12[0-9]{3}"
+    r"|sm2|bn[0-9]{3}|bls12[0-9]{3}|wapwsgidmecidwtls(?:[6-9]|12)"
 )
 _NAME_PREFIX = re.compile(r"^(?:nist|secg|sec2?(?=sect)|ansi|x962)?(?:curve(?=[bkps]))?")
 

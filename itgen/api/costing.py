@@ -9,7 +9,7 @@ from itgen.errors import InputError
 from itgen.model.backends import Backend, backend_named
 from itgen.model.bundled import find_profile
 from itgen.model.costs import MAX_COST, Costs
-from itgen.model.kernels import Kernels, check_kernels, default_kernels
+from itgen.model.kernels import Kernels, default_kernels
 from itgen.model.matrices import Gfni, Masked
 from itgen.model.methods import Method, runs_on
 from itgen.model.profile import Profile
@@ -116,23 +116,19 @@ def _from_profile(profile: Profile, field: Field, options: Options, observer: Ob
         placement = entry.placements[0]
         misfits.append(f"{placement} tables (not {options.tables})")
 
+    # What is fast with one family's instructions is slow with another's.
+    same_family = backend.family == backend_named(profile.backend).family
     kernels = entry.kernels
-    if kernels is None or not _suits(kernels, field, backend):
+    if kernels is None or not same_family:
         kernels = default_kernels(field, backend)
         misfits.append("other kernels")
 
+    if entry.doubt:
+        observer.notice(entry.doubt)
     if misfits:
         observer.notice(
             f"the profile's costs were measured for {' and '.join(misfits)}, "
             "so the prediction is only a guide"
         )
-    rivals = tuple(rival.kernels for rival in entry.rivals if _suits(rival.kernels, field, backend))
+    rivals = tuple(rival.kernels for rival in entry.rivals if same_family)
     return _Source(entry.costs(placement, profile.unit), backend, kernels, rivals)
-
-
-def _suits(kernels: Kernels, field: Field, backend: Backend) -> bool:
-    try:
-        check_kernels(kernels, field, backend)
-    except InputError:
-        return False
-    return True

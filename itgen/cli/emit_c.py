@@ -58,8 +58,8 @@ def emit_c(
       itgen emit-c --field 233 --profile haswell --backend avx2,pclmul,pmull,portable
     """
     from itgen.api.output import check_c_folder
-    from itgen.model.files import read_banner
     from itgen.codegen.dispatch import check_backends
+    from itgen.model.files import read_banner
     from itgen.report.plans import summarise_plan
 
     sources = PlanSource.for_each_backend(plan_files, recipes, plan_values, point)

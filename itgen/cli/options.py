@@ -1,6 +1,5 @@
 """The options that several commands share."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +8,8 @@ import click
 from click.core import ParameterSource
 
 import itgen
+from itgen.api.option_text import list_items, parse_chain, parse_tau
+from itgen.errors import InputError
 from itgen.model.backends import BACKENDS
 from itgen.wording import quote
 
@@ -30,54 +31,33 @@ def choice(*words: str) -> "click.Choice[str]":
     return click.Choice(words, case_sensitive=False)
 
 
-def _items(text: str) -> list[str]:
-    return re.split(r"\s*,\s*|\s+", re.sub(r" ?: ?", ":", " ".join(text.split())).strip(" ,[]"))
-
-
 def _one_field(_context: object, _option: object, fields: tuple[str, ...]) -> str | None:
     if len(fields) > 1:
         raise click.BadParameter("a plan is for one field, so give it once.")
     return fields[0] if fields else None
 
 
-def _tau(
-    _context: object, _option: object, texts: tuple[str, ...]
-) -> dict[int, list[float]] | None:
-    tau: dict[int, list[float]] = {}
-    for text in texts:
-        block_text, _, costs_text = text.partition("=")
+def _parsed_by(parse: Callable[[Any], object]) -> Callable[[object, object, Any], object]:
+    def callback(_context: object, _option: object, value: Any) -> object:
         try:
-            block, costs = int(block_text), [float(cost) for cost in _items(costs_text)]
-        except ValueError:
-            raise click.BadParameter(f"{quote(text)} is not like 8=56,56,60.5.") from None
-        if block in tau:
-            raise click.BadParameter(f"block size {block} is given twice.")
-        tau[block] = costs
-    return tau or None
+            return None if value in (None, ()) else parse(value)
+        except InputError as error:
+            raise click.BadParameter(f"{error}.") from None
 
-
-def _chain(_context: object, _option: object, text: str | None) -> list[tuple[int, int]] | None:
-    if text is None:
-        return None
-    steps = []
-    for number, item in enumerate(_items(text), start=1):
-        if not (match := re.fullmatch("([0-9]{1,9}):([0-9]{1,9})", item)):
-            raise click.BadParameter(f"step {number}, {quote(item)}, is not a:b, as in 2:1,4:2.")
-        steps.append((int(match[1]), int(match[2])))
-    return steps
+    return callback
 
 
 def _table_steps(_context: object, _option: object, text: str | None) -> list[int] | None:
     if text is None:
         return None
     try:
-        return [int(item) for item in _items(text) if text.strip()]
+        return [int(item) for item in list_items(text) if text.strip()]
     except ValueError:
         raise click.BadParameter(f"{quote(text)} is not like 18,35.") from None
 
 
 def _ops(_context: object, _option: object, texts: tuple[str, ...]) -> list[str]:
-    return [name.replace("_", "-") for text in texts for name in _items(text.lower())]
+    return [name.replace("_", "-") for text in texts for name in list_items(text.lower())]
 
 
 FIELD_HELP = "A degree (283), a name (B-283), a polynomial (x^8+x^4+x^3+x+1), its exponents or hex."
@@ -109,11 +89,14 @@ plan_options = _together(
         "--tau",
         metavar="B=T1,T2,...",
         multiple=True,
-        callback=_tau,
+        callback=_parsed_by(parse_tau),
         help="Your own cost of a lookup of block size B, with 1, 2, ... tables. Repeatable.",
     ),
     click.option(
-        "--chain", metavar="A:B,...", callback=_chain, help="Price this chain in place of a search."
+        "--chain",
+        metavar="A:B,...",
+        callback=_parsed_by(parse_chain),
+        help="Price this chain in place of a search.",
     ),
     click.option(
         "--table-steps",

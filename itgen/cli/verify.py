@@ -64,8 +64,8 @@ def verify(
       itgen verify plan.json --cc aarch64-linux-gnu-gcc --runner qemu-aarch64
     """
     from itgen.api.output import check_c_folder
-    from itgen.model.files import read_banner
     from itgen.api.verifying import Check, Verification, read_sources, stated_recipe, verify_plan
+    from itgen.model.files import read_banner
 
     if source and output:
         raise click.UsageError(

@@ -5,7 +5,6 @@ import shlex
 import textwrap
 from collections.abc import Sequence
 
-from itgen.algebra.field import Field
 from itgen.codegen.assembly import Assembly
 from itgen.codegen.parts import Part
 from itgen.model.backends import backend_named
@@ -60,7 +59,7 @@ def description(
 
 def _facts(assembly: Assembly) -> dict[str, str]:
     plan, parts = assembly.plan, assembly.parts
-    if plan.program:
+    if plan.program and not plan.over:
         facts = {"Chain": parts[0].summary or _chain(plan.program), "Work": _work(plan.program)}
     else:
         facts = {"Algorithm": parts[0].summary or plan.algorithm}
@@ -97,14 +96,17 @@ def comment_lines(text: str) -> list[str]:
 
 def _command(plans: Sequence[Plan], prefix: str) -> str:
     recipes = [text for text in map(recipe, plans) if text]
-    source = ["--field", _field_option(plans[0].field)]
+    source = ["--field", _field_option(plans[0])]
     source += [word for text in recipes for word in ("--recipe", text)]
     if len(recipes) < len(plans):
         source = ["PLAN"] * len(plans)
     return shlex.join(["itgen", "emit-c", *source, "--prefix", prefix])
 
 
-def _field_option(field: Field) -> str:
+def _field_option(plan: Plan) -> str:
+    field = plan.field
+    if plan.over:
+        return str(field.degree)
     return min(",".join(map(str, field.exponents)), hex(field.polynomial), key=len)
 
 

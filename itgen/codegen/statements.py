@@ -26,6 +26,10 @@ class Body(NamedTuple):
     results: list[str]
 
     @property
+    def reads_input(self) -> bool:
+        return any("->" in value for _, value in self.temporaries)
+
+    @property
     def expressions(self) -> list[str]:
         return [value for _, value in self.temporaries] + self.results
 

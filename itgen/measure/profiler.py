@@ -65,5 +65,7 @@ def _notice_gaps(entry: FieldProfile, gaps: list[str], observer: Observer) -> No
     if gaps:
         cap = (entry.memory_cap_bytes or 0) >> 20
         observer.notice(f"{name}: left out, as over the {cap} MiB cap: {', '.join(gaps)}")
+    if entry.doubt:
+        observer.notice(entry.doubt)
     if not entry.huge_pages:
         observer.notice(f"{name}: huge pages were not granted, so runtime tables got small ones")

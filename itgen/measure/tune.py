@@ -7,7 +7,9 @@ from msgspec import structs
 
 from itgen.measure.bench import Benchmark, time_plans
 from itgen.measure.compiler import find_compiler
+from itgen.measure.rivals import Contest
 from itgen.measure.timing import Stage
+from itgen.model.backends import backend_named
 from itgen.model.kernels import Kernels
 from itgen.model.plan import Plan
 from itgen.observer import SILENT, Observer
@@ -27,19 +29,27 @@ def tune_candidates(
 ) -> list[Benchmark]:
     """Time the plans, then the best few again beside the best with other kernels.
 
+    `rivals` are kernels, best first; with none, they are ranked here.
     Returns that final, fastest first: timings from different runs do not compare.
     """
     compiler, stage = find_compiler(cc), Stage(observer, "")
     heat = _fastest_first(time_plans(plans, compiler, stage.part(0, 0.5, "timing the candidates")))
     finalists = [benchmark.plan for benchmark in heat[:_FINALISTS]]
+    if not rivals and _uses_kernels(finalists[0]):
+        contest = Contest(plans[0].field, backend_named(plans[0].backend), compiler, quick=True)
+        rivals = [rival.kernels for rival in contest.rank(stage.part(0.5, 0.6, "timing kernels"))]
     finalists += _kernel_variants(finalists[0], rivals)
-    stage = stage.part(0.5, 1, "timing the best with other kernels")
+    stage = stage.part(0.6, 1, "timing the best with other kernels")
     final = _fastest_first(time_plans(list(dict.fromkeys(finalists)), compiler, stage))
     return [replace(benchmark, plan=_with_measurement(benchmark)) for benchmark in final]
 
 
+def _uses_kernels(plan: Plan) -> bool:
+    return plan.program is not None and not plan.over
+
+
 def _kernel_variants(plan: Plan, rivals: Sequence[Kernels]) -> list[Plan]:
-    if plan.over:
+    if not _uses_kernels(plan):
         return []
     inlining = (True, False) if plan.field.words <= _MOST_WORDS_INLINED else (False,)
     return [
@@ -54,7 +64,6 @@ def _fastest_first(benchmarks: list[Benchmark]) -> list[Benchmark]:
 
 
 def _with_measurement(benchmark: Benchmark) -> Plan:
-    """A plan has one unit, so a time in another is not recorded in it."""
-    if benchmark.error is None:
-        return benchmark.plan
-    return structs.replace(benchmark.plan, measured=benchmark.timing.median)
+    return structs.replace(
+        benchmark.plan, measured=benchmark.timing.median, measured_unit=benchmark.unit
+    )

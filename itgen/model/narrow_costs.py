@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # Where `Costs.routines` has what a function adds by loading its operand and storing its result.
 CALL_KEY = "call"
+NARROWEST = "narrowest-"
 # The narrowest map's share of the quickest whole lookup, for costs that lack it.
 _ASSUMED_SHARE = 0.4
 
@@ -23,7 +24,7 @@ def narrowest_bits(method: Method, field: Field) -> int:
 
 def narrowest_key(method: Method) -> str:
     """Where `Costs.routines` has the narrowest map of this kind."""
-    return f"narrowest-{method.kind}"
+    return NARROWEST + method.kind
 
 
 def is_measured(costs: "Costs") -> bool:

@@ -50,8 +50,9 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     ops: tuple[Op, ...] = ()
     ops_memory_bytes: int = 0
     predicted: Cost
-    measured: Cost | None = None
     unit: Unit
+    measured: Cost | None = None
+    measured_unit: Unit | None = None
     proven_optimal: bool
     lower_bound: Cost | None
     constant_time: bool

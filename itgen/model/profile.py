@@ -15,6 +15,8 @@ from itgen.model.methods import Method
 from itgen.model.plan import Placement, Unit
 
 FORMAT = 1
+# An undisturbed run fits to over 0.999.
+_TRUSTED_FIT = 0.98
 
 
 class _Record(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -36,7 +38,8 @@ class Clock(_Record, frozen=True, kw_only=True):
 
     @property
     def unit(self) -> str:
-        return "ns" if self.source == "clock_gettime" else "ticks"
+        """Every other clock is scaled to nanoseconds."""
+        return "ticks" if self.source == "rdtsc" else "ns"
 
 
 class Machine(_Record, frozen=True, kw_only=True):
@@ -105,6 +108,16 @@ class FieldProfile(_Record, frozen=True, kw_only=True):
         return self.over.name if self.over else str(self.field)
 
     @property
+    def doubt(self) -> str | None:
+        """A notice, if the timings behind these costs lie too far from their line to trust."""
+        if self.regression is None or self.regression.r_squared >= _TRUSTED_FIT:
+            return None
+        return (
+            f"the costs of GF(2^{self.field.degree}) fit their timings poorly (R^2 is "
+            f"{self.regression.r_squared:.2f}): run `itgen profile --refresh` on a quiet machine"
+        )
+
+    @property
     def placements(self) -> list[Placement]:
         return sorted({entry.placement for entry in self.tables})
 
@@ -126,8 +139,8 @@ class Profile(_Record, frozen=True, kw_only=True):
         if len({(entry.field, entry.over) for entry in self.fields}) != len(self.fields):
             raise InputError("a field is listed twice")
         for entry in self.fields:
-            if entry.kernels:
-                check_kernels(entry.kernels, entry.field, backend)
+            for kernels in filter(None, (entry.kernels, *(each.kernels for each in entry.rivals))):
+                check_kernels(kernels, entry.field, backend)
 
     def find(self, field: Field, over: Composite | None = None) -> FieldProfile | None:
         return next((e for e in self.fields if (e.field, e.over) == (field, over)), None)

@@ -35,6 +35,8 @@ def describe_setting(plan: Plan) -> str:
 
 
 def describe_tables(plan: Plan) -> str:
+    if plan.over:
+        return f"log and antilog ({plan.algorithm})"
     methods = Counter(method for _, method in held_maps(plan.program or ()))
     none = "none" if plan.algorithm == "itoh-tsujii" else f"none ({plan.algorithm})"
     tables = ", ".join(f"{methods[method]} x {method}" for method in methods)
@@ -52,13 +54,13 @@ def describe_plan(plan: Plan) -> str:
         "Predicted": f"{cost(plan.predicted)} {plan.unit}",
     }
     if plan.measured is not None:
-        facts["Measured"] = f"{cost(plan.measured)} {plan.unit}"
+        facts["Measured"] = f"{cost(plan.measured)} {plan.measured_unit or plan.unit}"
     facts["Optimal"] = _describe_proof(plan)
     facts["Constant-time"] = "yes" if plan.constant_time else "no"
     if plan.ops:
         names = ", ".join(map(spell_op, plan.ops))
         facts["Further"] = f"{names}, with {format_size(plan.ops_memory_bytes)} of tables"
-    if plan.program is None:
+    if plan.program is None or plan.over:
         return f"{describe_setting(plan)}\n\n{labelled(facts | {'Work': plan.algorithm})}"
     heading, known = "With t_k = x^(2^k - 1)", {}
     if plan.algorithm == "subfield":

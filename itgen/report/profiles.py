@@ -1,7 +1,10 @@
 """Profiles as text."""
 
+from itgen.model.narrow_costs import CALL_KEY, NARROWEST
 from itgen.model.profile import FieldProfile, Profile
 from itgen.report.layout import columns, cost, family_of, family_order, labelled, printable
+
+_LONGEST_NAME = 32
 
 
 def describe_profile(profile: Profile) -> str:
@@ -20,11 +23,13 @@ def describe_profile(profile: Profile) -> str:
         facts["Huge pages"] = "not granted" if False in granted else "granted"
     methods = (table.method for entry in profile.fields for table in entry.tables)
     families = list(dict.fromkeys(map(family_of, sorted(methods, key=family_order))))
-    routines = sorted({name for entry in profile.fields for name in entry.routines})
+    routines = sorted(
+        {name for entry in profile.fields for name in entry.routines if _is_whole(name)}
+    )
     headings = ("Field", ">c_mul", ">c_sq", ">R^2", *(f">{name}" for name in families + routines))
     rows = (
         (
-            entry.name + " (quick)" * entry.quick,
+            _short_name(entry) + " (quick)" * entry.quick,
             cost(entry.c_mul),
             cost(entry.c_sq),
             f"{entry.regression.r_squared:.4f}" if entry.regression else "-",
@@ -35,6 +40,15 @@ def describe_profile(profile: Profile) -> str:
     )
     key = "Under each block size B, and each kind of matrix, is its fastest map with one in use."
     return "\n\n".join([labelled(facts), columns(headings, rows), *[key] * bool(families)])
+
+
+def _is_whole(routine: str) -> bool:
+    """The fixed costs of towers mean little alone, and are left to the file."""
+    return routine != CALL_KEY and not routine.startswith(NARROWEST)
+
+
+def _short_name(entry: FieldProfile) -> str:
+    return entry.name if len(entry.name) <= _LONGEST_NAME else f"GF(2^{entry.field.degree})"
 
 
 def _fastest_lookup(entry: FieldProfile, family: str) -> str:

@@ -82,3 +82,16 @@ def test_tune_keeps_a_given_chain(cli):
     out = cli(f"tune {FIELD} --chain 2:1,3:1,6:3,12:6,15:3,30:15 --table-steps 15").out
     assert [step.a for step in itgen.load_plan("itgen-plan.json").steps] == [2, 3, 6, 12, 15, 30]
     assert out.startswith("Rank")
+
+
+def test_tuning_on_the_papers_costs_tries_kernels_and_records_its_own_unit(cli):
+    plan = cli("tune --field 127 --profile haswell --mem 0 --model tf --json").json
+    assert (plan["unit"], plan["measured"]) == ("cycles", plan["candidates"][0]["measured"])
+    assert plan["measured_unit"] == plan["candidates"][0]["unit"]
+    kernels = {tuple({**each["kernels"], "inline": None}.items()) for each in plan["candidates"]}
+    assert len(kernels) > 1
+
+
+def test_another_familys_kernels_are_not_borrowed(cli):
+    plan = cli("search --field 233 --profile zen3 --backend portable --json").json
+    assert plan["kernels"]["inline"] is False

@@ -142,3 +142,11 @@ def test_the_header_says_which_functions_leak():
     assert (leaky.constant_time, safe.constant_time) == (False, True)
     counts = [render_c(each).header.count("depend on a, and the cache") for each in (leaky, safe)]
     assert counts == [1, 0]
+
+
+@pytest.mark.parametrize("backend", ["portable", "pclmul"])
+def test_a_halving_that_leaves_nothing_draws_no_warning(backend, tmp_path):
+    plan = make_plan(parse_field(2), backend, methods=()).with_ops((Quadratic(METHODS[0], 1),))
+    library = build_library(plan, tmp_path)
+    # In GF(4), x^2 + x = 1.
+    assert library.call("solve_quadratic", 1) == 0b10

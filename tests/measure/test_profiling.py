@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from msgspec.structs import replace
 
+from itgen import Options, find_plan
 from itgen.algebra.parse import parse_field
 from itgen.measure import cache, field_costs
 from itgen.measure.compiler import find_compiler
@@ -153,3 +154,12 @@ def test_runs_that_share_a_cache_never_see_half_a_file(measured, cache_dir):
         13,
         61,
     ]
+
+
+def test_a_poor_fit_is_noticed_when_it_is_made_and_when_it_is_used(entry, monkeypatch):
+    poor = replace(entry, regression=replace(entry.regression, r_squared=0.9))
+    monkeypatch.setattr(field_costs, "measure_field", lambda *_, **__: poor)
+    made, notes = profile()
+    assert "fit their timings poorly" in notes
+    find_plan(Options(FIELD, profile=made), observer=(later := Notes()))
+    assert "fit their timings poorly" in later.text

@@ -63,13 +63,13 @@ def test_tables_never_pass_what_can_be_emitted(degree, tables, most):
 
 
 def test_fewer_block_sizes_never_give_a_better_plan():
-    """B=3 and B=5 mix best here, with the slow B=4 between them."""
-    tau = {Table(3): (9.0,) * 6, Table(4): (90.0,) * 6, Table(5): (5.0,) * 6}
-    limit = Table(3).size_bytes(127) + Table(5).size_bytes(127)
+    """B=1 and B=3 mix best here, with the slow B=2 between them."""
+    tau = {Table(1): (9.0,) * 6, Table(2): (90.0,) * 6, Table(3): (5.0,) * 6}
+    limit = Table(1).size_bytes(127) + Table(3).size_bytes(127)
     request = request_for(Costs(field(127), 20.0, 10.0, tau), memory_limit=limit)
     (plan,) = best_plan(request).plans
-    assert {method.block for method in methods_of(plan)} == {3, 5}
-    assert plan.predicted == best_plan(replace(request, blocks=(3, 5))).plans[0].predicted
+    assert {method.block for method in methods_of(plan)} == {1, 3}
+    assert plan.predicted == best_plan(replace(request, blocks=(1, 3))).plans[0].predicted
 
 
 def test_costs_in_seconds_are_refused_rather_than_rounded_away():

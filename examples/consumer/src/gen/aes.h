@@ -16,6 +16,7 @@
 #ifndef AES_H_INCLUDED
 #define AES_H_INCLUDED
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* An element is uint64_t[AES_WORDS], least significant word first:

@@ -38,6 +38,7 @@
 #ifndef GF64_H_INCLUDED
 #define GF64_H_INCLUDED
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* An element is uint64_t[GF64_WORDS], least significant word first:
