@@ -28,6 +28,8 @@ def allowed_costs(request: Request) -> Costs:
     if request.model != "best":
         tau = {method: tau[method] for method in tau if method.layout == "paper"}
         costs = replace(costs, overlap=0.0)
+    if request.model == "tf":
+        return replace(costs, tau={})
     known = sorted({method.block for method in tau if method.block})
     if missing := sorted(set(request.blocks) - set(known)):
         held = ", ".join(map(str, known))
@@ -37,7 +39,7 @@ def allowed_costs(request: Request) -> Costs:
         )
     if request.blocks:
         tau = {method: tau[method] for method in tau if method.block in request.blocks}
-    return replace(costs, tau={} if request.model == "tf" else tau)
+    return replace(costs, tau=tau)
 
 
 def table_sets(costs: Costs, byte_limit: int, *, mixed: bool) -> list[TableSet]:

@@ -1,8 +1,10 @@
+import json
 import re
 import shlex
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
 from support import ROOT
 
@@ -65,3 +67,23 @@ def test_files_of_format_1_still_work(cli):
         size = cli(f"emit-c {source} --json").json["plan"]["memory_bytes"]
         assert size > 0
         assert f"#define GF127_TABLE_BYTES {size}\n" in Path("gf127.h").read_text()
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("tests/data/format-1/p*.json")), ids=lambda p: p.stem
+)
+def test_each_sample_of_format_1_opens_whole(path):
+    """Keys may be added, but every saved one keeps its value."""
+
+    def holds(now, saved):
+        if isinstance(saved, dict):
+            return all(holds(now[key], value) for key, value in saved.items())
+        if isinstance(saved, list):
+            return len(now) == len(saved) and all(map(holds, now, saved))
+        return now == saved
+
+    is_plan = path.name.startswith("plan")
+    value = (itgen.load_plan if is_plan else itgen.load_profile)(path)
+    assert holds(msgspec.to_builtins(value), json.loads(path.read_text()))
+    if is_plan:
+        assert "_inv(" in itgen.render_c(value).header

@@ -120,3 +120,9 @@ def test_a_damaged_plan_can_be_searched_again(cli):
     Path("itgen-plan.json").write_text('{"form')
     cli(f"search {HASWELL}")
     assert itgen.load_plan("itgen-plan.json").field.degree == 127
+
+
+def test_a_block_size_does_not_stop_the_table_free_model(cli):
+    outcome = cli("search --field 127 --c-mul 9 --c-sq 1 --model tf --block 8 --json")
+    assert outcome.json["memory_bytes"] == 0
+    assert "--block has no effect" in outcome.err

@@ -1,7 +1,8 @@
 """A limb is a NEON register."""
 
 from itgen.algebra.field import Field
-from itgen.codegen.kernels.circuit import WORD, Limb, Op, needed_limbs
+from itgen.codegen.families.registers import constant, lower_in_registers
+from itgen.codegen.kernels.circuit import WORD, Limb, Op
 from itgen.codegen.statements import Body, Expression, Expressions
 
 _PICKS = {
@@ -14,28 +15,17 @@ _HALVES = ("low", "high")
 
 
 def lower(outputs: list[Limb], field: Field, prefix: str) -> Body:
-    make = Expressions()
-    lowered: dict[Limb, Expression] = {}
-    for limb in needed_limbs(outputs):
-        lowered[limb] = _lower_limb(make, limb, [lowered[each] for each in limb.operands], prefix)
-    return make.body([lowered[limb] for limb in outputs])
+    return lower_in_registers(outputs, prefix, _lower_limb)
 
 
 def _lower_limb(
     make: Expressions, limb: Limb, operands: list[Expression], prefix: str
 ) -> Expression:
-    def constant(value: int) -> Expression:
-        return make(f"{prefix}_limb({value >> 64:#x}, {value & WORD:#x})")
-
     match limb.op, limb.detail:
-        case Op.INPUT, (operand, index):
-            return make(f"{'ab'[operand]}->v[{index}]", name=f"{'ab'[operand]}{index}")
-        case Op.CONSTANT, (value,):
-            return constant(value)
         case Op.XOR, ():
             return make("veorq_u64({}, {})", *operands)
         case Op.MASK, (kept,):
-            return make("vandq_u64({}, {})", *operands, constant(kept))
+            return make("vandq_u64({}, {})", *operands, constant(make, kept, prefix))
         case Op.LEFT, (distance,):
             return make(f"vshlq_n_u64({{}}, {distance})", *operands)
         case Op.RIGHT, (distance,):
@@ -47,7 +37,7 @@ def _lower_limb(
             first, second = operands
             if limb.operands[1].op is Op.CONSTANT:
                 word = limb.operands[1].detail[0] >> 64 * right & WORD
-                second = constant(word << 64 | word)
+                second = constant(make, word << 64 | word, prefix)
             elif left != right:
                 second = make(_PICKS[1, 0], second, second)
             return make(f"{prefix}_pmull_{_HALVES[left]}({{}}, {{}})", first, second)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from itgen.algebra.field import Field
-from itgen.codegen.kernels.circuit import WORD, Limb, Op, needed_limbs
+from itgen.codegen.families.registers import constant, lower_in_registers
+from itgen.codegen.kernels.circuit import Limb, Op
 from itgen.codegen.statements import Body, Expression, Expressions
 
 # For each feature: the CPUID leaf, register and bit, and the state that XCR0 must show saved.
@@ -41,25 +42,17 @@ def cpu_check(features: Sequence[str]) -> dict[str, object]:
 
 
 def lower(outputs: list[Limb], field: Field, prefix: str) -> Body:
-    make = Expressions()
-    lowered: dict[Limb, Expression] = {}
-    for limb in needed_limbs(outputs):
-        lowered[limb] = _lower_limb(make, limb, [lowered[each] for each in limb.operands], prefix)
-    return make.body([lowered[limb] for limb in outputs])
+    return lower_in_registers(outputs, prefix, _lower_limb)
 
 
 def _lower_limb(
     make: Expressions, limb: Limb, operands: list[Expression], prefix: str
 ) -> Expression:
     match limb.op, limb.detail:
-        case Op.INPUT, (operand, index):
-            return make(f"{'ab'[operand]}->v[{index}]", name=f"{'ab'[operand]}{index}")
-        case Op.CONSTANT, (value,):
-            return _constant(make, value, prefix)
         case Op.XOR, ():
             return make(f"{prefix}_xor({{}}, {{}})", *operands)
         case Op.MASK, (kept,):
-            return make("_mm_and_si128({}, {})", *operands, _constant(make, kept, prefix))
+            return make("_mm_and_si128({}, {})", *operands, constant(make, kept, prefix))
         case Op.LEFT, (distance,):
             return make(f"_mm_slli_epi64({{}}, {distance})", *operands)
         case Op.RIGHT, (distance,):
@@ -78,7 +71,3 @@ def _lower_limb(
         case Op.UNZIP, ():
             return make(f"{prefix}_unzip({{}})", *operands)
     raise NotImplementedError(limb.op)
-
-
-def _constant(make: Expressions, value: int, prefix: str) -> Expression:
-    return make(f"{prefix}_limb({value >> 64:#x}, {value & WORD:#x})")
