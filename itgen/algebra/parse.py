@@ -58,6 +58,14 @@ def parse_field(text: str | int) -> Field:
         raise InputError(f"cannot read the field {quote(text)}{error}.\nGive {_FORMS}.") from None
 
 
+def is_bare_degree(text: str) -> bool:
+    """Whether a field that parses is given by its size alone, with no polynomial."""
+    text = _unpadded(_normalise(text))
+    if match := _GALOIS_FIELD.fullmatch(text):
+        return "modulus" not in (match[2] or "")
+    return bool(_FIELD_ORDER.fullmatch(text)) or text.strip("()").isdigit()
+
+
 @cache
 def field_of_degree(degree: int) -> Field:
     """The paper's polynomial if it has one, else that of least weight and then least value."""
@@ -85,9 +93,14 @@ def _normalise(text: str) -> str:
     return re.sub(r"(?<![0-9]) | (?![0-9])", "", text).replace("**", "^").rstrip(".,;")
 
 
-def _parse(text: str) -> Field:
+def _unpadded(text: str) -> str:
     for padding in (_LABEL, _SAGE_FIELD, _REMARK):
         text = padding.sub("", text)
+    return text
+
+
+def _parse(text: str) -> Field:
+    text = _unpadded(text)
     if match := _GALOIS_FIELD.fullmatch(text):
         return _galois_field(_number(match[1], "degree"), match[2] or "")
     if match := _FIELD_ORDER.fullmatch(text):

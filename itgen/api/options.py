@@ -1,6 +1,5 @@
 """The plan options, checked against each other before any work."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import get_args
 
 from itgen.algebra.composite import Composite
 from itgen.algebra.field import Field
-from itgen.algebra.parse import field_of_degree, parse_field
+from itgen.algebra.parse import field_of_degree, is_bare_degree, parse_field
 from itgen.errors import InputError
 from itgen.model import composite
 from itgen.model.backends import backend_named
@@ -45,7 +44,7 @@ def as_field(field: FieldLike) -> Field:
 def as_composite(field: FieldLike, bits: int) -> Composite:
     """The representation that --over asks for. A `Field` passes if a bare degree would mean it."""
     parsed = as_field(field)
-    is_bare = not isinstance(field, str) or re.fullmatch(r"(?i)\s*(\d+|GF\(2\^\d+\))\s*", field)
+    is_bare = not isinstance(field, str) or is_bare_degree(field)
     over = Composite.of(parsed.degree, bits)
     if not is_bare or parsed != field_of_degree(parsed.degree):
         raise InputError(

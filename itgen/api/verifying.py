@@ -18,7 +18,7 @@ from itgen.measure.verify.run import run_checks
 from itgen.model.plan import Plan
 from itgen.observer import SILENT, Observer
 
-_COMMAND = re.compile(r"^ \* itgen emit-c (--field \S+(?: --recipe \S+)+) --prefix ", re.MULTILINE)
+_COMMAND = re.compile(r"^ \* itgen emit-c (--field \S+ --recipe .+) --prefix ", re.MULTILINE)
 
 
 def verify_plan(
@@ -77,7 +77,12 @@ def stated_recipe(folder: Path, prefix: str | None) -> tuple[str, list[str], str
             if match := _COMMAND.search(path.read_text(encoding="utf-8-sig")):
                 field, *recipes = shlex.split(match[1])[1::2]
                 found.append((field, recipes, path.stem))
-    return found[0] if len(found) == 1 else None
+    if len(found) > 1:
+        prefixes = ", ".join(sorted(stem for _, _, stem in found))
+        raise InputError(
+            f"{folder} holds several generated fields: name one of {prefixes} with --prefix"
+        )
+    return found[0] if found else None
 
 
 def read_sources(folder: Path, prefix: str) -> list[str]:

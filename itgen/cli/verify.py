@@ -6,7 +6,6 @@ import click
 import itgen
 from itgen.cli import options
 from itgen.cli.console import ConsoleObserver, print_json
-from itgen.cli.paths import PLAN_FILE
 from itgen.cli.plan_source import PlanSource
 from itgen.errors import InputError
 
@@ -55,7 +54,7 @@ def verify(
     """Build the C of PLAN (default: itgen-plan.json) and check it. Exits with 1 on any fault.
 
     Several plans, or a list of back ends, are checked as the one file that emit-c makes of them.
-    With --source and no plan at all, the plan is the one that the files state at their top.
+    With --source and no PLAN, the plan is the one that the files state at their top.
 
     \b
     Examples:
@@ -71,9 +70,7 @@ def verify(
         raise click.UsageError(
             "--source checks files that exist, and -o writes new ones: give one."
         )
-    has_no_plan = point is None and not (
-        plan_files or recipes or options.given_flags(plan_values) or PLAN_FILE.exists()
-    )
+    has_no_plan = point is None and not (plan_files or recipes or options.given_flags(plan_values))
     try:
         if source and has_no_plan and (stated := stated_recipe(source, prefix)):
             field, texts, prefix = stated

@@ -15,6 +15,7 @@ from itgen.model.plan import MAX_TABLE_BYTES, Plan
 __all__ = ["Sources", "as_plans", "check_prefix", "is_generated", "render_c"]
 
 _MAX_PREFIX_LENGTH = 64
+_RESERVED_PREFIXES = ("atomic", "cnd", "mtx", "thrd")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ def check_prefix(prefix: str) -> None:
             f"the prefix {prefix[:_MAX_PREFIX_LENGTH]!r} is not a C identifier: use up to "
             f"{_MAX_PREFIX_LENGTH} letters, digits and underscores, and no digit first"
         )
+    if prefix in _RESERVED_PREFIXES:
+        raise InputError(f"C's own library has names that start with {prefix}_: use another prefix")
 
 
 def as_plans(plan: Plan | Sequence[Plan], *, inline: bool) -> list[Plan]:
@@ -61,6 +64,8 @@ def render_c(
     assemblies = [
         assemble(each, f"{prefix}_{each.backend}" if dispatches else prefix) for each in plans
     ]
+    if is_generated(banner):
+        raise InputError("the banner is a file that itgen wrote: give one with your own text")
     banner_lines = comment_lines(banner)
     common = {
         "inline": inline,

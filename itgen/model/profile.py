@@ -1,6 +1,7 @@
 """A profile: the fitted costs of some fields on one CPU, with the measurements behind them."""
 
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 
@@ -9,14 +10,23 @@ from itgen.algebra.field import Field
 from itgen.errors import InputError
 from itgen.model import files
 from itgen.model.backends import backend_named
+from itgen.model.composite import ALGORITHMS, routine_name
 from itgen.model.costs import Costs
 from itgen.model.kernels import Kernels, check_kernels
 from itgen.model.methods import Method
+from itgen.model.narrow_costs import CALL_KEY, NARROWEST
 from itgen.model.plan import Placement, Unit
 
 FORMAT = 1
 # An undisturbed run fits to over 0.999.
 _TRUSTED_FIT = 0.98
+_ROUTINES = (
+    "divsteps",
+    "sqrt",
+    CALL_KEY,
+    *(NARROWEST + kind.kind for kind in get_args(Method)),
+    *(routine_name(name, placement) for name in ALGORITHMS for placement in get_args(Placement)),
+)
 
 
 class _Record(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -100,6 +110,9 @@ class FieldProfile(_Record, frozen=True, kw_only=True):
     tables: tuple[TableCosts, ...]
 
     def __post_init__(self) -> None:
+        for name in self.routines:
+            if name not in _ROUTINES:
+                raise InputError(files.unknown_key(name, _ROUTINES))
         for placement in self.placements or ["static"]:
             self.costs(placement, "units")
 

@@ -87,3 +87,32 @@ def test_each_sample_of_format_1_opens_whole(path):
     assert holds(msgspec.to_builtins(value), json.loads(path.read_text()))
     if is_plan:
         assert "_inv(" in itgen.render_c(value).header
+
+
+def test_a_prefix_of_the_c_library_is_refused(refused):
+    assert "atomic_" in refused(f"emit-c {HASWELL} --prefix atomic")
+
+
+def test_a_generated_file_is_no_banner(cli, refused):
+    cli(f"emit-c {HASWELL} --mem 0")
+    assert "a file that itgen wrote" in refused(f"emit-c {HASWELL} --mem 0 --banner gf127.h")
+
+
+def test_a_misspelt_routine_in_a_profile_is_named(refused):
+    text = (ROOT / "tests/data/format-1/profile-composite-degree.json").read_text()
+    Path("p.json").write_text(text.replace('"divsteps"', '"divstep"'))
+    error = refused("emit-c --field 64 --profile p.json")
+    assert "'divstep'" in error
+    assert "divsteps" in error
+
+
+def test_verify_takes_the_plan_that_the_source_states(cli, refused):
+    own = "--c-mul 20 --c-sq 12 --tau 4=2"
+    cli(f"search --field 8 {own}")
+    plan = Path("itgen-plan.json")
+    plan.write_text(plan.read_text().replace('"units"', '"core cycles"'))
+    cli("emit-c -o gen")
+    cli(f"search --field 0x11d {own}")
+    assert cli("verify --source gen --json").json["ok"]
+    cli("emit-c -o gen --prefix other")
+    assert "gf8, other with --prefix" in refused("verify --source gen")

@@ -161,3 +161,16 @@ def test_a_damaged_plan_is_refused(cli, refused, folder, old, new):
     assert old in json.dumps(plan)
     (folder / "itgen-plan.json").write_text(json.dumps(plan).replace(old, new))
     assert "cannot use" in refused("emit-c")
+
+
+@pytest.mark.parametrize("field", ["GF(2^{48})", "GF(2**48)", "GF(2⁴⁸)", "K.<a> = GF(2^48)"])
+def test_every_spelling_of_a_bare_degree(cli, field):
+    assert cli(f"search --field '{field}' --over 16 --c-mul 9 --c-sq 2 --json").json["over"]
+
+
+@pytest.mark.parametrize("inline", ["", "--inline"])
+def test_the_header_warns_of_mul_and_sqr(cli, folder, inline):
+    cli(f"emit-c --field 48 --over 16 --c-mul 9 --c-sq 2 --tables runtime {inline}")
+    header = (folder / "gf48.h").read_text()
+    assert "mul and sqr are NOT CONSTANT-TIME" in header
+    assert "multiplies, squares or inverts aborts" in header

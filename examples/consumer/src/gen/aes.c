@@ -107,7 +107,7 @@ AES_INLINE void aes_fe_add(aes_fe *r, const aes_fe *a, const aes_fe *b)
 /* Hides a mask from the optimiser, which might otherwise turn it into a branch. */
 AES_INLINE uint64_t aes_opaque(uint64_t mask)
 {
-#if defined(__GNUC__)
+#if defined(__GNUC__) && UINTPTR_MAX >= 0xffffffff /* Smaller CPUs lack the registers. */
     __asm__("" : "+r"(mask));
     return mask;
 #else

@@ -181,7 +181,7 @@ GF64_PMULL_INLINE void gf64_pmull_fe_add(gf64_pmull_fe *r, const gf64_pmull_fe *
 /* Hides a mask from the optimiser, which might otherwise turn it into a branch. */
 GF64_PMULL_INLINE uint64_t gf64_pmull_opaque(uint64_t mask)
 {
-#if defined(__GNUC__)
+#if defined(__GNUC__) && UINTPTR_MAX >= 0xffffffff /* Smaller CPUs lack the registers. */
     __asm__("" : "+r"(mask));
     return mask;
 #else
@@ -526,7 +526,7 @@ GF64_PCLMUL_INLINE void gf64_pclmul_fe_add(gf64_pclmul_fe *r, const gf64_pclmul_
 /* Hides a mask from the optimiser, which might otherwise turn it into a branch. */
 GF64_PCLMUL_INLINE uint64_t gf64_pclmul_opaque(uint64_t mask)
 {
-#if defined(__GNUC__)
+#if defined(__GNUC__) && UINTPTR_MAX >= 0xffffffff /* Smaller CPUs lack the registers. */
     __asm__("" : "+r"(mask));
     return mask;
 #else
@@ -894,7 +894,7 @@ GF64_PORTABLE_INLINE void gf64_portable_fe_add(gf64_portable_fe *r, const gf64_p
 /* Hides a mask from the optimiser, which might otherwise turn it into a branch. */
 GF64_PORTABLE_INLINE uint64_t gf64_portable_opaque(uint64_t mask)
 {
-#if defined(__GNUC__)
+#if defined(__GNUC__) && UINTPTR_MAX >= 0xffffffff /* Smaller CPUs lack the registers. */
     __asm__("" : "+r"(mask));
     return mask;
 #else
