@@ -20,6 +20,7 @@ from itgen.measure.verify.disassembly import check_disassembly
 from itgen.measure.verify.memcheck import check_under_valgrind
 from itgen.measure.verify.outcome import CannotCheck
 from itgen.model.methods import Gfni
+from itgen.model.ops import Batch, Blinded
 
 CROSS = "aarch64-linux-gnu-gcc"
 # Neither changes a result, and the branch is one that no tested value takes.
@@ -118,3 +119,50 @@ def test_the_statistic_sees_a_small_gap_behind_a_long_tail():
     assert timing.largest_t(is_random, times) < timing.THRESHOLD / 2
     assert timing.largest_t(is_random, times + 10 * is_random) > timing.THRESHOLD
     assert timing.largest_t(is_random, np.full(timing.SAMPLES, 26.0)) == 0
+
+
+DEEP_LEAK = """static volatile int seen;
+GF17_CALLED void third(uint64_t a) { if (a & 1) seen++; seen++; }
+GF17_CALLED void second(uint64_t a) { third(a); seen++; }
+GF17_CALLED void first(uint64_t a) { second(a); seen++; }
+"""
+PRODUCT = r"GF17_\w+ void gf17_fe_mul\(.*\n{"
+
+
+@pytest.mark.parametrize("blinded", [False, True])
+def test_a_leak_deep_in_the_product_is_not_taken_for_a_control(blinded, tmp_path):
+    require_tool("valgrind")
+    plan = (
+        make_plan(SMALL, "portable").with_ops((Blinded(),))
+        if blinded
+        else masked_plan(backend="portable")
+    )
+    source = edited(plan, tmp_path, PRODUCT, DEEP_LEAK + r"\g<0> first(a->v[0]);")
+    assert checks_of(plan, source)["valgrind"].faults[0].startswith("gf17_mul: a branch")
+
+
+@pytest.mark.parametrize("check", [check_under_valgrind, check_disassembly])
+@pytest.mark.parametrize(
+    ("function", "condition"), [("mul", "a == b"), ("mul", "r == b"), ("inv_batch", "n > 512")]
+)
+def test_a_leak_in_one_way_of_calling_is_found(function, condition, check, tmp_path):
+    require_tool("valgrind")
+    plan = masked_plan().with_ops((Batch(),))
+    leak = rf"\g<0> static volatile int seen; if ({condition} && a[0] & 1) seen = 1;"
+    edited(plan, tmp_path, rf"void gf17_{function}\(.*\n{{", leak)
+    assert check(build_of(plan, tmp_path)).faults[0].startswith(f"gf17_{function}: a branch")
+
+
+@pytest.mark.parametrize(
+    ("cc", "cflags"),
+    [
+        ("gcc", "-O2 -static"),
+        ("clang", "-O2 -Wl,--gc-sections -Werror"),
+        (CROSS, "-O2 -fstack-protector-all"),
+    ],
+)
+def test_good_code_passes_under_common_flags(cc, cflags):
+    require_tool("valgrind")
+    options = {"runner": require_tool("qemu-aarch64")} if cc == CROSS else {}
+    verification = verify_plan(masked_plan(), cc=require_tool(cc), cflags=cflags, **options)
+    assert verification.ok, verification.checks

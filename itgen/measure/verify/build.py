@@ -16,6 +16,8 @@ from itgen.model.plan import Plan
 
 RUN_SECONDS = 600
 # Line numbers for reports, in a form that every valgrind reads. They change no instruction.
+# clang warns of these in a compilation.
+_LINKER_FLAGS = ("-Wl,", "-l", "-L", "-fuse-ld=")
 _LINE_NUMBERS = ("-gdwarf-4", "-g1")
 
 
@@ -69,9 +71,12 @@ class Build:
 
     @property
     def secret_functions(self) -> list[Function]:
-        """What a leak check runs: the controls, and all that is said to be constant-time."""
+        """What a leak check runs: all that is said to be constant-time, and then the controls.
+
+        valgrind reports each place once, so a control that ran first could claim a real leak.
+        """
         controls = [Function(name) for name in CONTROLS]
-        return controls + [function for function in self.functions if function.constant_time]
+        return [function for function in self.functions if function.constant_time] + controls
 
     @property
     def all_flags(self) -> tuple[str, ...]:
@@ -92,7 +97,14 @@ class Build:
             self._compile(name, path, "-w", "-iquote", str(self.source))
         return self._objects[name]
 
-    def link(self, name: str, inputs: Sequence[Path | str], *, for_runner: bool = False) -> Path:
+    def link(
+        self,
+        name: str,
+        inputs: Sequence[Path | str],
+        *,
+        for_runner: bool = False,
+        without: tuple[str, ...] = (),
+    ) -> Path:
         program = self.folder / name
         arguments = (*map(str, inputs), "-o", str(program))
         if for_runner and self.runner:
@@ -102,20 +114,22 @@ class Build:
                 return program
             except RunError:
                 pass
-        self.cc(*arguments)
+        self.cc(*arguments, without=without)
         return program
 
     def run(self, program: Path, *arguments: object, under: Sequence[str] | None = None) -> str:
         command = (*(self.runner if under is None else under), program, *arguments)
         return run_tool("the test program", *command)
 
-    def cc(self, *arguments: str) -> str:
-        command = (*self.compiler.command, *self.all_flags, *arguments)
+    def cc(self, *arguments: str, without: tuple[str, ...] = ()) -> str:
+        """Leaves out those of the user's flags that start with any of `without`."""
+        flags = (flag for flag in self.all_flags if not flag.startswith(without))
+        command = (*self.compiler.command, *flags, *arguments)
         return run_jobs([Job(command, "the compiler", "", BUILD_SECONDS)])[0]
 
     def _compile(self, name: str, path: Path, *flags: str) -> None:
         output = self.folder / f"{name}.o"
-        self.cc(*flags, *_LINE_NUMBERS, "-c", str(path), "-o", str(output))
+        self.cc(*flags, *_LINE_NUMBERS, "-c", str(path), "-o", str(output), without=_LINKER_FLAGS)
         self._objects[name] = output
 
 

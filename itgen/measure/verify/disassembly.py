@@ -18,7 +18,7 @@ _MACHINES: dict[int | None, type[Machine]] = {62: X86, 183: AArch64}
 
 def check_disassembly(build: Build) -> Check:
     # At a fixed address, the file itself holds the pointers of a dispatch table.
-    program = build_leak_program(build, "-no-pie")
+    program = build_leak_program(build, build.harness("canary"), "-no-pie")
     machine = load_machine(program, _objdump(build), build.plan.memory_bytes)
     leaks: dict[str, list[str]] = {}
     lost = ""
@@ -56,7 +56,7 @@ def _walk(machine: Machine, function: Function, element_bytes: int) -> None:
     size = element_bytes * max(function.leak_sizes)
     r, a, b = (machine.memory.allocate(size, SECRET) for _ in range(3))
     for count in function.leak_sizes:
-        for result in (r, a):
+        for arguments in [(r, a, b), (a, a, b)] + [(b, a, b), (r, a, a)] * function.is_binary:
             for array in (r, a, b):
                 machine.memory.write(Place(array, size), SECRET)
-            machine.call(f"verify__{function.name}", (result, a, b, count))
+            machine.call(f"verify__{function.name}", (*arguments, count))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from itgen.codegen.ops.batch import group_size
 from itgen.model.plan import Plan
 
 Data = Literal["element", "bytes", "elements"]
@@ -12,7 +13,7 @@ CONTROLS = ("control_branch", "control_address")
 # Sizes on both sides of the powers of two at which a batch may be cut into lanes or chunks.
 BATCH_SIZES = (*range(20), 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257, 1023, 1024, 1025)
 # Leak checks run far slower than the CPU does.
-LEAK_BATCH_SIZES = (0, 1, 2, 3, 4, 5, 8, 9, 17, 67, 261)
+_LEAK_BATCH_SIZES = (0, 1, 2, 3, 4, 5, 8, 9, 17, 67)
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Function:
     returns: bool = False
     linear: bool = False
     constant_time: bool = True
+    leak_sizes: tuple[int, ...] = (1,)
 
     @property
     def is_batch(self) -> bool:
@@ -36,13 +38,14 @@ class Function:
         return ", ".join(names)
 
     @property
-    def leak_sizes(self) -> tuple[int, ...]:
-        return LEAK_BATCH_SIZES if self.is_batch else (1,)
+    def is_binary(self) -> bool:
+        return len(self.operands) == 2
 
 
 def promised_functions(plan: Plan) -> list[Function]:
     two: tuple[Data, ...] = ("element", "element")
     inversion = plan.inversion_is_constant_time
+    batch_sizes = (*_LEAK_BATCH_SIZES, group_size(plan.field.words) + 5)
     functions = [
         Function("add", operands=two),
         Function("mul", operands=two),
@@ -59,7 +62,15 @@ def promised_functions(plan: Plan) -> list[Function]:
     for op in plan.ops:
         own = op.constant_time
         functions += {
-            "batch": [Function("inv_batch", "elements", ("elements",), constant_time=inversion)],
+            "batch": [
+                Function(
+                    "inv_batch",
+                    "elements",
+                    ("elements",),
+                    constant_time=inversion,
+                    leak_sizes=batch_sizes,
+                )
+            ],
             "blinded": [Function("inv_blinded", operands=two, constant_time=inversion)],
             "sqrt": [Function("sqrt", linear=True, constant_time=own)],
             "trace": [Function("trace", None, returns=True, linear=True, constant_time=own)],

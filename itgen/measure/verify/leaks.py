@@ -9,10 +9,10 @@ from itgen.measure.verify.outcome import CannotCheck, Check
 from itgen.wording import counted
 
 
-def build_leak_program(build: Build, *link_flags: str) -> Path:
+def build_leak_program(build: Build, *extra: Path | str) -> Path:
     """Linked dynamically, so that valgrind can replace malloc, and memcpy keeps its name."""
     main = build.harness("leaks", functions=build.secret_functions)
-    return build.link("leaks", [main, *build.library(), *link_flags])
+    return build.link("leaks", [main, *build.library(), *extra], without=("-static",))
 
 
 def judge_leaks(

@@ -16,6 +16,7 @@ from itgen.measure.verify.reference import CompositeReference, Reference
 from itgen.measure.verify.results import check_functions
 from itgen.measure.verify.timing import check_timing
 from itgen.model.backends import backend_named
+from itgen.model.ops import Blinded
 from itgen.model.plan import Plan
 from itgen.model.program import Multiply, Square, SubfieldInverse
 from itgen.observer import Observer
@@ -118,7 +119,8 @@ def _needless_checks(build: Build) -> dict[str, str]:
     plan, needless = build.plan, {}
     if not plan.memory_bytes + plan.ops_memory_bytes:
         needless["maps"] = "the code holds no table or matrix"
-    if not plan.inversion_is_constant_time:
+    # Blinding rests on the product being constant-time.
+    if not plan.inversion_is_constant_time and Blinded() not in plan.ops:
         leak_checks = ("valgrind", "disassembly", "timing")
         return needless | dict.fromkeys(leak_checks, "the plan does not claim constant time")
     if build.runner:
