@@ -79,7 +79,8 @@ def kernel_probes(
     """Defines PREFIX_squares, and PREFIX_lookups_METHOD for each method.
 
     With `overlapping`, PREFIX_waiting and PREFIX_overlapped do the same two steps, but in the
-    latter that method's lookup need not wait for the first step.
+    latter that method's lookup need not wait for the first step. PREFIX_overlapped_squares is
+    PREFIX_squares on the value before the last.
     """
     return render(
         "harness/kernel_probes.c.j2",

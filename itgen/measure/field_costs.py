@@ -1,5 +1,6 @@
 """Measures one field's costs: kernels first, then every table method with the winners."""
 
+from operator import sub
 from typing import get_args
 
 from itgen.algebra.field import Field
@@ -28,6 +29,7 @@ QUICK_MEMORY_CAP = 16 << 20
 # Overlap is measured with a typical table: the first of these that the field has.
 _OVERLAPPING = (Table(5, "aligned"), Table(5, "packed"))
 _OVERLAPPING_TABLES = 4
+_OVERLAPPING_SQUARINGS = 4
 # The kernel may run short of huge pages near the end of a large region.
 _ENOUGH_HUGE_PAGES = 0.9
 
@@ -60,7 +62,9 @@ def measure_field(
     files |= sources
     # Each of these times one multiplication too.
     for_towers = narrowest | {CALL_KEY: functions["mul"]} if narrowest else {}
-    lookups, overlap_probes = {}, []
+    # In pairs: a step that waits for the one before, and the same step when it need not.
+    overlap_probes: list[Probe] = []
+    lookups = {}
     for unit in range(usable_cores()):
         prefix, shared = f"unit{unit}", methods[unit :: usable_cores()]
         files[f"{prefix}.c"] = kernel_probes(field, backend, kernels, prefix, shared, overlapping)
@@ -74,10 +78,14 @@ def measure_field(
                 for shape in ("waiting", "overlapped")
             ]
     squarings = squaring_probes("unit0")
+    overlap_probes += [
+        squarings[_OVERLAPPING_SQUARINGS - 1],
+        Probe("unit0_overlapped_squares", _OVERLAPPING_SQUARINGS),
+    ]
     result = measure(
         [
             *squarings,
-            *overlap_probes,
+            *(probe for probe in overlap_probes if probe not in squarings),
             *routine_probes.values(),
             *for_towers.values(),
             *(probe for each in lookups.values() for probe in each),
@@ -91,7 +99,9 @@ def measure_field(
 
     regression = tuple(map(result.timing, squarings))
     c_mul, c_sq, r_squared = fit_line(regression)
-    waiting, overlapped = (result.timing(probe).median for probe in overlap_probes)
+    times = [result.timing(probe).median for probe in overlap_probes]
+    # Squarings compete with a product for the same units, so they often gain less than a lookup.
+    overlap = min(c_mul, *map(sub, times[::2], times[1::2]))
     routine_costs = {key: result.timing(probe).median for key, probe in routine_probes.items()}
     for key, probe in for_towers.items():
         (routine_costs[key],) = fit_tau([result.timing(probe)], c_mul)
@@ -104,7 +114,7 @@ def measure_field(
         field=field,
         c_mul=c_mul,
         c_sq=c_sq,
-        overlap=min(c_mul, max(0.0, round(waiting - overlapped, 2))),
+        overlap=max(0.0, round(overlap, 2)),
         routines=routine_costs,
         kernels=kernels,
         fingerprint=kernel_fingerprint(),
