@@ -42,7 +42,7 @@ SUITES = {
     "searched": Suite(
         "Within 1 MiB, as `search` plans it",
         {},
-        dict.fromkeys(("pclmul", "avx2", "avx512"), _UNTUNED_TARGETS),
+        dict.fromkeys(("pclmul", "avx2", "avx512"), _UNTUNED_TARGETS) | {"portable": (1,) * 8},
         tuned=False,
     ),
     "tuned": Suite(
