@@ -34,13 +34,13 @@ class Job(NamedTuple):
 def jobs(profile_name: str | None, folder: Path) -> Iterator[Job]:
     profile = find_profile(profile_name) if profile_name else itgen.measure_profile()
     source = ("--profile", profile_name) if profile_name else ()
-    for work, options, max_seconds in (
-        ("best within 1 MiB", ("--mem", "1MiB"), 1),
-        ("vt frontier", ("--model", "vt", "--frontier"), 5),
-        ("best frontier", ("--frontier",), None),
+    for work, options, max_seconds, max_gap in (
+        ("best within 1 MiB", ("--mem", "1MiB"), 1, 0),
+        ("vt frontier", ("--model", "vt", "--frontier"), 5, 0),
+        ("best frontier", ("--frontier",), None, 0.05),
     ):
         for field in PAPER_FIELDS:
-            yield Job(work, field.degree, (*source, *options), max_seconds, 0)
+            yield Job(work, field.degree, (*source, *options), max_seconds, max_gap)
 
     # The hard degrees borrow the costs of the profile's largest field, and so need no measuring.
     largest = max(profile.fields, key=lambda entry: entry.field.degree)
