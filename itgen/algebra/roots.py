@@ -7,6 +7,9 @@ from itgen.algebra.field import Field
 from itgen.algebra.friendly import unzip
 from itgen.algebra.linear import LinearMap
 
+# A root of x with more terms is never multiplied by shifts.
+MOST_SHIFTED_TERMS = 12
+
 
 def root_modulo(modulus: poly.Modulus) -> int:
     """The square root of x. An irreducible polynomial is E^2 + x O^2, so it is E / O."""
@@ -17,6 +20,13 @@ def root_modulo(modulus: poly.Modulus) -> int:
 @lru_cache(maxsize=64)
 def root_of_x(field: Field) -> int:
     return root_modulo(field.modulus)
+
+
+def has_short_root(field: Field) -> bool:
+    """Whether a square root takes a few shifts of the odd bits, and no reduction."""
+    root = root_of_x(field)
+    is_low = poly.degree(root) + field.degree // 2 <= field.degree
+    return is_low and root.bit_count() <= MOST_SHIFTED_TERMS
 
 
 def square_root_map(field: Field) -> LinearMap:

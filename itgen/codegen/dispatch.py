@@ -11,7 +11,7 @@ from itgen.codegen.assembly import Assembly
 from itgen.codegen.maps.held import HeldMap
 from itgen.errors import InputError
 from itgen.model.backends import BACKENDS
-from itgen.model.ops import Convert
+from itgen.model.ops import Convert, Sqrt
 from itgen.model.plan import Plan
 
 
@@ -50,7 +50,16 @@ def in_order_of_choice(plans: Sequence[Plan], *, inline: bool) -> list[Plan]:
             "give --backend portable alone"
         )
     check_backends([plan.backend for plan in plans], inline=inline)
+    if len(plans) > 1:
+        plans = list(map(_for_any_cpu, plans))
     return sorted(plans, key=lambda plan: list(BACKENDS).index(plan.backend), reverse=True)
+
+
+def _for_any_cpu(plan: Plan) -> Plan:
+    """AMD's CPUs before Zen 3 would pick avx2, and their PEXT is microcoded."""
+    if plan.backend != "avx2":
+        return plan
+    return plan.with_ops(tuple(Sqrt() if op == Sqrt(pext=True) else op for op in plan.ops))
 
 
 def _ops(plan: Plan) -> str:

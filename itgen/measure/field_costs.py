@@ -4,7 +4,7 @@ from operator import sub
 from typing import get_args
 
 from itgen.algebra.field import Field
-from itgen.codegen.probes import Probe, function_probes, kernel_probes
+from itgen.codegen.probes import Probe, kernel_probes
 from itgen.measure.compiler import Compiler
 from itgen.measure.fingerprint import kernel_fingerprint
 from itgen.measure.fit import fit_line, fit_tau
@@ -55,13 +55,11 @@ def measure_field(
     methods: list[Method] = [m for m in table_methods(field) if m.size_bytes(field.degree) <= cap]
     overlapping = next((m for m in _OVERLAPPING if m in methods), methods[0])
     methods += [method for method in MATRIX_METHODS if runs_on(method, backend)]
-    whole = routines(field, backend, kernels)
-    functions, files = function_probes(whole.plan, "whole")
-    routine_probes = {key: functions[name] for key, name in whole.functions.items()}
+    routine_probes, multiplication, files = routines(field, backend, kernels)
     narrowest, sources = narrowest_probes(field, backend, kernels)
     files |= sources
     # Each of these times one multiplication too.
-    for_towers = narrowest | {CALL_KEY: functions["mul"]} if narrowest else {}
+    for_towers = narrowest | {CALL_KEY: multiplication} if narrowest else {}
     # In pairs: a step that waits for the one before, and the same step when it need not.
     overlap_probes: list[Probe] = []
     lookups = {}

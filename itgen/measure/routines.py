@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from itgen.algebra.field import Field
+from itgen.codegen.probes import Probe, function_probes
 from itgen.model.backends import Backend
 from itgen.model.kernels import Kernels
 from itgen.model.ops import Sqrt
@@ -10,10 +11,11 @@ from itgen.model.plan import Plan
 
 
 class Routines(NamedTuple):
-    """A plan to emit, and for each key of `Costs.routines` the function of it that is timed."""
+    """A probe for each key of `Costs.routines`, one of the public `mul`, and their files."""
 
-    plan: Plan
-    functions: dict[str, str]
+    probes: dict[str, Probe]
+    multiplication: Probe
+    files: dict[str, str]
 
 
 def routines(field: Field, backend: Backend, kernels: Kernels) -> Routines:
@@ -30,4 +32,10 @@ def routines(field: Field, backend: Backend, kernels: Kernels) -> Routines:
         proven_optimal=False,
         lower_bound=None,
     )
-    return Routines(plan.with_ops((Sqrt(),)), {"divsteps": "inv", "sqrt": "sqrt"})
+    probes: dict[str, Probe] = {}
+    files: dict[str, str] = {}
+    for index, root in enumerate(Sqrt.splits(field, backend)):
+        functions, sources = function_probes(plan.with_ops((root,)), f"whole{index}")
+        probes[root.routine] = functions["sqrt"]
+        files |= sources
+    return Routines({"divsteps": functions["inv"], **probes}, functions["mul"], files)

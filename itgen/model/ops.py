@@ -8,7 +8,9 @@ import msgspec
 
 from itgen.algebra import poly
 from itgen.algebra.field import Field
+from itgen.algebra.roots import has_short_root
 from itgen.errors import InputError
+from itgen.model.backends import Backend
 from itgen.model.methods import Method, method_named
 from itgen.wording import quote
 
@@ -81,15 +83,36 @@ class _MapOp(_Op, frozen=True):
 
 
 class Sqrt(_MapOp, frozen=True, tag="sqrt"):
-    """With no method, it splits the even bits from the odd, and multiplies by the root of x."""
+    """With no method, it splits the even bits from the odd, and multiplies by the root of x.
+
+    With `pext`, that instruction takes the odd bits.
+    """
 
     name: ClassVar[str] = "sqrt"
+    pext: bool = False
+
+    @classmethod
+    def splits(cls, field: Field, backend: Backend) -> list[Self]:
+        """The ways of splitting that this field has on this back end."""
+        has_pext = "bmi2" in backend.features and has_short_root(field)
+        return [cls(), cls(pext=True)] if has_pext else [cls()]
+
+    @property
+    def routine(self) -> str:
+        """Where `Costs.routines` has the time of a root by splitting."""
+        return "-".join((self.name, *self.settings))
 
     def shapes(self, field: Field) -> tuple[MapShape, ...]:
         return self._square_shapes(field, "SQRT")
 
+    @property
+    def settings(self) -> tuple[str, ...]:
+        return ("pext",) if self.pext else super().settings
+
     @classmethod
     def from_settings(cls, *settings: str) -> Self:
+        if settings == ("pext",):
+            return cls(pext=True)
         return cls(method_named(settings[0]) if settings else None)
 
 

@@ -13,7 +13,7 @@ from itgen.model.backends import backend_named
 from itgen.model.chain import Step, summarise
 from itgen.model.kernels import Kernels, check_kernels
 from itgen.model.methods import runs_on
-from itgen.model.ops import Op, held_shapes, ops_memory_bytes
+from itgen.model.ops import Op, Sqrt, held_shapes, ops_memory_bytes
 from itgen.model.program import Program, check_inverts, held_maps, is_constant_time, memory_bytes
 
 FORMAT = 1
@@ -71,6 +71,12 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
             self._check_polynomial_basis()
         if len({op.name for op in self.ops}) < len(self.ops):
             raise InputError("an op is listed twice")
+        for op in self.ops:
+            if isinstance(op, Sqrt) and op.pext and op not in Sqrt.splits(self.field, backend):
+                raise InputError(
+                    "sqrt by `pext` needs a back end with BMI2, a polynomial whose root of x is "
+                    "short, and no `method`"
+                )
         methods = [method for _, method in held_maps(self.program or ())]
         for method in methods + [shape.method for shape in held_shapes(self.ops, self.field)]:
             if not runs_on(method, backend):

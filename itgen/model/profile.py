@@ -23,6 +23,7 @@ _TRUSTED_FIT = 0.98
 _ROUTINES = (
     "divsteps",
     "sqrt",
+    "sqrt-pext",
     CALL_KEY,
     *(NARROWEST + kind.kind for kind in get_args(Method)),
     *(routine_name(name, placement) for name in ALGORITHMS for placement in get_args(Placement)),

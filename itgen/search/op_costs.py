@@ -3,6 +3,7 @@
 Estimates count work, roughly in core cycles, and take their scale from what was measured.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,9 +38,11 @@ class OpCosts:
     backend: Backend
 
     def price(self, op: Op) -> float:
-        """The latency of each of its functions, summed."""
+        """The latency of each of its functions, summed. PEXT varies too much to be estimated."""
         if op == Sqrt():
             return self._splitting_root
+        if isinstance(op, Sqrt) and op.pext:
+            return self.costs.routines.get(op.routine, math.inf)
         total = sum(map(self._lookup, op.shapes(self.costs.field)))
         if isinstance(op, Solver) and op.halvings:
             # The rounds wait for each other, and together split about two elements' worth.

@@ -52,7 +52,7 @@ class _Priced(NamedTuple):
 
 def check_ops(request: OpsRequest, field: Field) -> None:
     """Refuse what no costs could allow, before anything is measured."""
-    decisions = _decisions(request, field, candidate_methods(None, None))
+    decisions = _decisions(request, field, candidate_methods(None, None), [Sqrt()])
     for op in (op for choices in decisions for op in choices[0]):
         if request.over:
             composite.check_op(op, field)
@@ -77,7 +77,9 @@ def choose_ops(request: OpsRequest, costs: Costs, backend: Backend) -> tuple[Op,
     field, prices = costs.field, OpCosts(costs, backend)
     check_ops(request, field)
     best = [_Priced(0, 0, ())]
-    for choices in _decisions(request, field, candidate_methods(costs, backend)):
+    # Where PEXT is microcoded, nothing promises that its time is constant.
+    splits = [op for op in Sqrt.splits(field, backend) if not (op.pext and request.constant_time)]
+    for choices in _decisions(request, field, candidate_methods(costs, backend), splits):
         options = _unbeaten(
             _Priced(ops_memory_bytes(ops, field), sum(map(prices.price, ops)), ops)
             for ops in choices
@@ -101,7 +103,9 @@ def _unbeaten(options: Iterable[_Priced]) -> list[_Priced]:
     return kept
 
 
-def _decisions(request: OpsRequest, field: Field, methods: list[Method]) -> list[list[Choice]]:
+def _decisions(
+    request: OpsRequest, field: Field, methods: list[Method], splits: list[Sqrt]
+) -> list[list[Choice]]:
     """The rivals for each decision. The half-trace and the quadratic share a map, and so one."""
     methods = [method for method in methods if method.constant_time or not request.constant_time]
     decisions: list[list[Choice]] = []
@@ -110,7 +114,7 @@ def _decisions(request: OpsRequest, field: Field, methods: list[Method]) -> list
         if issubclass(kind, Solver):
             solvers.append(kind)
         elif kind is Sqrt:
-            decisions.append([(Sqrt(method),) for method in (None, *methods)])
+            decisions.append([(op,) for op in (*splits, *map(Sqrt, methods))])
         else:
             decisions.append([(kind.from_settings(),)])
     if solvers:

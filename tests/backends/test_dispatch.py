@@ -11,6 +11,7 @@ from emitted import STRICT, Reference, compile_c, make_plan, require_cpu, write_
 from support import require_tool
 from verify.subjects import THREE_WORDS, TWO_WORDS, divsteps_plan, every_op, masked_plan
 
+from itgen.algebra.parse import parse_field
 from itgen.codegen.emit import render_c
 from itgen.errors import InputError
 from itgen.measure.host import resolve_backend
@@ -202,6 +203,17 @@ def test_constant_time_is_claimed_only_if_every_back_end_has_it(leaky):
         assert "CONSTANT_TIME 0" in header
         assert f"NO for {name}" in header
         assert re.findall(r"NOT CONSTANT-TIME.*\nvoid gf71_(\w+)", header) == [name]
+
+
+def test_pext_is_kept_from_the_cpus_that_microcode_it():
+    field = parse_field("71,9,0")
+    avx2, avx512 = (
+        make_plan(field, name).with_ops((Sqrt(pext=True),)) for name in ("avx2", "avx512")
+    )
+    portable = make_plan(field, "portable").with_ops((Sqrt(),))
+    assert "_pext_u64" in render_c(avx2).source
+    assert "_pext_u64" in render_c([avx512, portable]).source
+    assert "_pext_u64" not in render_c([avx2, portable]).source
 
 
 def test_the_order_of_the_plans_does_not_matter_and_one_plan_needs_no_dispatch():

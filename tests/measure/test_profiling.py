@@ -13,8 +13,10 @@ from itgen.algebra.parse import parse_field
 from itgen.measure import cache, field_costs
 from itgen.measure.compiler import find_compiler
 from itgen.measure.profiler import measure_profile
+from itgen.measure.routines import routines
 from itgen.measure.timing import Stage
 from itgen.model.backends import BACKENDS
+from itgen.model.kernels import default_kernels
 from itgen.model.matrices import Masked
 from itgen.model.profile import load_profile
 from itgen.model.table import Table
@@ -69,6 +71,24 @@ def test_all_that_the_model_needs_is_measured(entry):
     assert len({rival.kernels for rival in entry.rivals}) > 1
     assert "divsteps" in entry.routines
     assert entry.huge_pages is not None
+
+
+@pytest.mark.parametrize(
+    ("field", "backend", "roots"),
+    [
+        ("163,57,49,29,0", "avx2", {"sqrt": False, "sqrt-pext": True}),
+        ("163,57,49,29,0", "pclmul", {"sqrt": False}),
+        ("B-163", "avx2", {"sqrt": False}),
+    ],
+)
+def test_each_way_of_splitting_is_timed_on_its_own_code(field, backend, roots):
+    field, backend = parse_field(field), BACKENDS[backend]
+    probes, _, files = routines(field, backend, default_kernels(field, backend))
+    assert {
+        key: "_pext_u64" in files[probe.function.replace("_chain_sqrt", ".c")]
+        for key, probe in probes.items()
+        if key != "divsteps"
+    } == roots
 
 
 def test_what_exceeds_the_cap_is_noticed(measured):

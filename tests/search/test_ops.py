@@ -39,6 +39,19 @@ def test_the_cheaper_square_root_wins():
     assert choose("sqrt", field=FRIENDLY, tau={}) == (Sqrt(),)
 
 
+def test_pext_is_chosen_only_where_it_was_measured_to_win_and_may_run():
+    wins = {"field": FRIENDLY, "routines": {"sqrt": 27, "sqrt-pext": 20}}
+    assert choose("sqrt", **wins) == choose("sqrt", **wins, backend="avx512") == (Sqrt(pext=True),)
+    for change in (
+        {"routines": {"sqrt": 27, "sqrt-pext": 700}},
+        {"routines": {"sqrt": 27}},
+        {"field": FIELD},
+        {"backend": "pclmul"},
+        {"safe": True},
+    ):
+        assert choose("sqrt", **wins | change) == (Sqrt(),)
+
+
 def test_the_half_trace_and_the_quadratic_share_one_map():
     ops = choose("quadratic", "half-trace")
     assert ops == (HalfTrace(Table(5, "aligned")), Quadratic(Table(5, "aligned")))
@@ -104,7 +117,16 @@ def test_what_the_field_does_not_allow_is_refused(names, convert, words):
 def test_recipes_spell_every_setting_and_refuse_the_rest():
     ops = [Sqrt(), Quadratic(Masked(), 3), Convert(Table(4, "packed"), other=FRIENDLY)]
     texts = ["sqrt", "quadratic@masked@halved3", "convert@163.57.49.29.0@packed4"]
+    ops, texts = [*ops, Sqrt(pext=True)], [*texts, "sqrt@pext"]
     assert (list(map(spell_op, ops)), list(map(parse_op, texts))) == (texts, ops)
-    for text in ("", "quadratic", "trace@masked", "sqrt@packed0", "convert@4.2.0", "convert@-1"):
+    for text in (
+        "",
+        "quadratic",
+        "trace@masked",
+        "sqrt@packed0",
+        "convert@4.2.0",
+        "convert@-1",
+        "sqrt@pext@masked",
+    ):
         with pytest.raises(InputError, match="is no op"):
             parse_op(text)

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from itgen.algebra import poly
 from itgen.algebra.field import Field
 from itgen.algebra.friendly import types_of
-from itgen.algebra.roots import root_of_x
+from itgen.algebra.roots import MOST_SHIFTED_TERMS, root_of_x
 from itgen.codegen.kernels.accumulator import Accumulator
 from itgen.codegen.kernels.circuit import (
     LIMB,
@@ -23,8 +23,6 @@ from itgen.codegen.kernels.field import input_words, quickest
 from itgen.codegen.kernels.reduction import Reducer
 from itgen.model.kernels import Reduction
 
-# A root of x with more terms is never multiplied by shifts.
-MOST_SHIFTED_TERMS = 12
 # What a word product costs where it is made of integer multiplications, in shifts or XORs.
 _EMULATED_PRODUCT_WORK = 60
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from itgen.algebra.field import spell
 from itgen.algebra.roots import root_of_x
+from itgen.codegen.kernels.pext_root import pext_product
 from itgen.codegen.kernels.splitting import square_root
 from itgen.codegen.ops.shared import hold, lower, timed_map
 from itgen.codegen.parts import Context, Part, Timed
@@ -24,11 +25,20 @@ def part(op: Sqrt, context: Context) -> Part:
             timed={"sqrt": timed_map("sqrt")},
             summary=f"sqrt by a map ({op.method})",
         )
+    values = {"op": op, "zeta": spell(root_of_x(field))}
+    timed = {"sqrt": Timed("{p}_sqrt(x, x);")}
+    if op.pext:
+        return square_root_part(
+            "ops/sqrt_pext.c.j2",
+            values=values | {"product": pext_product(field)},
+            timed=timed,
+            summary="sqrt by splitting with PEXT",
+        )
     has_clmul = "clmul" in context.arithmetic.backend.squares
     circuit = square_root(field, context.plan.kernels.reduction, has_clmul=has_clmul)
     return square_root_part(
         "ops/sqrt.c.j2",
-        values={"op": op, "body": lower(circuit, context), "zeta": spell(root_of_x(field))},
-        timed={"sqrt": Timed("{p}_sqrt(x, x);")},
+        values=values | {"body": lower(circuit, context)},
+        timed=timed,
         summary="sqrt by splitting",
     )

@@ -495,16 +495,21 @@ GF64_PCLMUL_INLINE __m128i gf64_pclmul_xor(__m128i a, __m128i b)
     return a;
 }
 
-/* The even bits of a in the low word, and its odd bits in the high word. Each byte's even bits,
- * and its odd ones, are folded into a nibble and sorted by a shuffle; a product joins two nibbles. */
+/* The even bits of each 16 bits of a, packed into their low byte. Those of a byte are folded into
+ * a nibble and sorted by a shuffle; a product joins two nibbles. */
+GF64_PCLMUL_INLINE __m128i gf64_pclmul_even_bits(__m128i a)
+{
+    a = _mm_or_si128(_mm_and_si128(a, _mm_set1_epi8(5)), _mm_and_si128(_mm_srli_epi64(a, 3), _mm_set1_epi8(10)));
+    a = _mm_shuffle_epi8(gf64_pclmul_limb(0x0f0e0b0a0d0c0908, 0x0706030205040100), a);
+    return _mm_maddubs_epi16(a, _mm_set1_epi16(0x1001));
+}
+
+/* The even bits of a in the low word, and its odd bits in the high word. */
 GF64_PCLMUL_INLINE __m128i gf64_pclmul_unzip(__m128i a)
 {
-    const __m128i fives = _mm_set1_epi8(5), tens = _mm_set1_epi8(10), join = _mm_set1_epi16(0x1001);
-    __m128i even = _mm_or_si128(_mm_and_si128(a, fives), _mm_and_si128(_mm_srli_epi64(a, 3), tens));
-    __m128i odd = _mm_or_si128(_mm_and_si128(a, tens), _mm_and_si128(_mm_srli_epi64(a, 5), fives));
-    even = _mm_shuffle_epi8(gf64_pclmul_limb(0x0f0e0b0a0d0c0908, 0x0706030205040100), even);
+    __m128i odd = _mm_or_si128(_mm_and_si128(a, _mm_set1_epi8(10)), _mm_and_si128(_mm_srli_epi64(a, 5), _mm_set1_epi8(5)));
     odd = _mm_shuffle_epi8(gf64_pclmul_limb(0x0f0b0e0a07030602, 0x0d090c0805010400), odd);
-    return _mm_packus_epi16(_mm_maddubs_epi16(even, join), _mm_maddubs_epi16(odd, join));
+    return _mm_packus_epi16(gf64_pclmul_even_bits(a), _mm_maddubs_epi16(odd, _mm_set1_epi16(0x1001)));
 }
 
 /* Reads an element, and drops its bits at and above the degree. */
