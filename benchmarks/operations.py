@@ -1,6 +1,7 @@
 """Times square roots, traces, quadratics and point halving, beside their targets and the paper."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -80,7 +81,11 @@ def time_functions(
         probes[name, "overlapped sqrt"] = Probe(f"{prefix}_overlapped_roots")
         if name in PAIRS[163]:
             files[f"{prefix}_points.c"] = _point_probes(prefix)
-            probes |= {(name, work): Probe(f"{prefix}_{work}") for work in POINT_WORK}
+            # They invert, so the inversion's tables are warmed for them too.
+            probes |= {
+                (name, work): replace(functions["inv"], function=f"{prefix}_{work}")
+                for work in POINT_WORK
+            }
     result = measure(
         list(probes.values()),
         files,

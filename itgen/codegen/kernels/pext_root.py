@@ -41,4 +41,11 @@ def pext_product(field: Field) -> Product:
             terms[word].append(f"odd{index}" + f" << {shift}" * bool(shift))
             if shift + width > 64:
                 terms[word + 1].append(f"odd{index} >> {64 - shift}")
-    return Product(odd, [each or ["0"] for each in terms])
+    return Product(odd, [_in_pairs(each) or ["0"] for each in terms])
+
+
+def _in_pairs(terms: list[str]) -> list[str]:
+    """Halves the chain of additions. A balanced tree is no faster."""
+    alone = len(terms) % 2
+    pairs = zip(terms[alone::2], terms[alone + 1 :: 2], strict=True)
+    return [*terms[:alone], *map(" ^ ".join, pairs)]

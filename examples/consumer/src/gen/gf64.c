@@ -495,20 +495,28 @@ GF64_PCLMUL_INLINE __m128i gf64_pclmul_xor(__m128i a, __m128i b)
     return a;
 }
 
+/* The index of a shuffle: bits 0 and 2 of each byte of a, and bits 1 and 3 of b. Shuffles ignore
+ * bit 4. It is kept in one byte so that gcc loads the masks, which is quicker than building them. */
+GF64_PCLMUL_INLINE __m128i gf64_pclmul_nibbles(__m128i a, __m128i b)
+{
+    return _mm_or_si128(_mm_and_si128(a, gf64_pclmul_limb(0x0505050505050505, 0x0505050505050515)),
+                        _mm_and_si128(b, gf64_pclmul_limb(0x0a0a0a0a0a0a0a0a, 0x0a0a0a0a0a0a0a1a)));
+}
+
 /* The even bits of each 16 bits of a, packed into their low byte. Those of a byte are folded into
  * a nibble and sorted by a shuffle; a product joins two nibbles. */
 GF64_PCLMUL_INLINE __m128i gf64_pclmul_even_bits(__m128i a)
 {
-    a = _mm_or_si128(_mm_and_si128(a, _mm_set1_epi8(5)), _mm_and_si128(_mm_srli_epi64(a, 3), _mm_set1_epi8(10)));
-    a = _mm_shuffle_epi8(gf64_pclmul_limb(0x0f0e0b0a0d0c0908, 0x0706030205040100), a);
+    const __m128i sorted = gf64_pclmul_limb(0x0f0e0b0a0d0c0908, 0x0706030205040100);
+    a = _mm_shuffle_epi8(sorted, gf64_pclmul_nibbles(a, _mm_srli_epi64(a, 3)));
     return _mm_maddubs_epi16(a, _mm_set1_epi16(0x1001));
 }
 
 /* The even bits of a in the low word, and its odd bits in the high word. */
 GF64_PCLMUL_INLINE __m128i gf64_pclmul_unzip(__m128i a)
 {
-    __m128i odd = _mm_or_si128(_mm_and_si128(a, _mm_set1_epi8(10)), _mm_and_si128(_mm_srli_epi64(a, 5), _mm_set1_epi8(5)));
-    odd = _mm_shuffle_epi8(gf64_pclmul_limb(0x0f0b0e0a07030602, 0x0d090c0805010400), odd);
+    const __m128i sorted = gf64_pclmul_limb(0x0f0b0e0a07030602, 0x0d090c0805010400);
+    const __m128i odd = _mm_shuffle_epi8(sorted, gf64_pclmul_nibbles(_mm_srli_epi64(a, 5), a));
     return _mm_packus_epi16(gf64_pclmul_even_bits(a), _mm_maddubs_epi16(odd, _mm_set1_epi16(0x1001)));
 }
 
