@@ -70,6 +70,8 @@ def verify(
         raise click.UsageError(
             "--source checks files that exist, and -o writes new ones: give one."
         )
+    if source and not source.is_dir():
+        raise InputError(f"--source {source} is not a folder: give the one that holds the C files")
     has_no_plan = point is None and not (plan_files or recipes or options.given_flags(plan_values))
     try:
         if source and has_no_plan and (stated := stated_recipe(source, prefix)):

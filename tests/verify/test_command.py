@@ -95,7 +95,8 @@ def test_avx512_is_checked_as_far_as_this_cpu_allows():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("--source nowhere", "cannot read nowhere/gf17.h"),
+        ("--source nowhere", "nowhere is not a folder"),
+        ("--source . --prefix other", "cannot read other.h"),
         ("--runner no-such-emulator", "was not found"),
         ('--cflags "\'-O2"', "cannot read --cflags"),
         ("--prefix 9x", "not a C identifier"),

@@ -157,7 +157,8 @@ def test_a_leak_in_one_way_of_calling_is_found(function, condition, check, tmp_p
     ("cc", "cflags"),
     [
         ("gcc", "-O2 -static"),
-        ("clang", "-O2 -Wl,--gc-sections -Werror"),
+        ("gcc", "-O2 --static -l m"),
+        ("clang", "-O2 -Wl,--gc-sections -L . -rdynamic -Xlinker -O1 -Werror"),
         (CROSS, "-O2 -fstack-protector-all"),
     ],
 )
@@ -165,4 +166,11 @@ def test_good_code_passes_under_common_flags(cc, cflags):
     require_tool("valgrind")
     options = {"runner": require_tool("qemu-aarch64")} if cc == CROSS else {}
     verification = verify_plan(masked_plan(), cc=require_tool(cc), cflags=cflags, **options)
+    assert verification.ok, verification.checks
+
+
+def test_a_file_that_dispatches_passes_with_linker_flags():
+    require_tool("valgrind")
+    plans = [masked_plan(backend=name) for name in ("pmull", "portable")]
+    verification = verify_plan(plans, cc=require_tool("clang"), cflags="-Werror -lm")
     assert verification.ok, verification.checks

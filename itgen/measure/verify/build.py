@@ -15,9 +15,9 @@ from itgen.measure.verify.functions import CONTROLS, Function, promised_function
 from itgen.model.plan import Plan
 
 RUN_SECONDS = 600
+# The user's flags serve every step, and clang warns of the linker's in a step that does not link.
+_UNUSED_FLAGS_ALLOWED = "-Wno-unused-command-line-argument"
 # Line numbers for reports, in a form that every valgrind reads. They change no instruction.
-# clang warns of these in a compilation.
-_LINKER_FLAGS = ("-Wl,", "-l", "-L", "-fuse-ld=")
 _LINE_NUMBERS = ("-gdwarf-4", "-g1")
 
 
@@ -122,14 +122,14 @@ class Build:
         return run_tool("the test program", *command)
 
     def cc(self, *arguments: str, without: tuple[str, ...] = ()) -> str:
-        """Leaves out those of the user's flags that start with any of `without`."""
-        flags = (flag for flag in self.all_flags if not flag.startswith(without))
-        command = (*self.compiler.command, *flags, *arguments)
+        """Leaves out those of the user's flags that are in `without`."""
+        flags = (flag for flag in self.all_flags if flag not in without)
+        command = (*self.compiler.command, *flags, _UNUSED_FLAGS_ALLOWED, *arguments)
         return run_jobs([Job(command, "the compiler", "", BUILD_SECONDS)])[0]
 
     def _compile(self, name: str, path: Path, *flags: str) -> None:
         output = self.folder / f"{name}.o"
-        self.cc(*flags, *_LINE_NUMBERS, "-c", str(path), "-o", str(output), without=_LINKER_FLAGS)
+        self.cc(*flags, *_LINE_NUMBERS, "-c", str(path), "-o", str(output))
         self._objects[name] = output
 
 

@@ -8,11 +8,13 @@ from itgen.measure.verify.functions import CONTROLS
 from itgen.measure.verify.outcome import CannotCheck, Check
 from itgen.wording import counted
 
+_STATIC_LINKING = ("-static", "--static", "-static-pie", "--static-pie")
+
 
 def build_leak_program(build: Build, *extra: Path | str) -> Path:
     """Linked dynamically, so that valgrind can replace malloc, and memcpy keeps its name."""
     main = build.harness("leaks", functions=build.secret_functions)
-    return build.link("leaks", [main, *build.library(), *extra], without=("-static",))
+    return build.link("leaks", [main, *build.library(), *extra], without=_STATIC_LINKING)
 
 
 def judge_leaks(
