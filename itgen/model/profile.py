@@ -6,7 +6,7 @@ from typing import get_args
 import msgspec
 
 from itgen.algebra.composite import Composite
-from itgen.algebra.field import Field
+from itgen.algebra.field import Field, spell
 from itgen.errors import InputError
 from itgen.model import files
 from itgen.model.backends import backend_named
@@ -126,9 +126,11 @@ class FieldProfile(_Record, frozen=True, kw_only=True):
         """A notice, if the timings behind these costs lie too far from their line to trust."""
         if self.regression is None or self.regression.r_squared >= _TRUSTED_FIT:
             return None
+        field = spell(self.field.polynomial)
         return (
             f"the costs of GF(2^{self.field.degree}) fit their timings poorly (R^2 is "
-            f"{self.regression.r_squared:.2f}): run `itgen profile --refresh` on a quiet machine"
+            f"{self.regression.r_squared:.2f}): run `itgen profile --field {field} --refresh` on "
+            "a quiet machine, with the same --backend and --cc, and with -o to renew a file"
         )
 
     @property

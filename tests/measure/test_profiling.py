@@ -181,5 +181,6 @@ def test_a_poor_fit_is_noticed_when_it_is_made_and_when_it_is_used(entry, monkey
     monkeypatch.setattr(field_costs, "measure_field", lambda *_, **__: poor)
     made, notes = profile()
     assert "fit their timings poorly" in notes
+    assert "itgen profile --field x^61+x^5+x^2+x+1 --refresh" in notes
     find_plan(Options(FIELD, profile=made), observer=(later := Notes()))
     assert "fit their timings poorly" in later.text
