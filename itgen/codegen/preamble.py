@@ -9,6 +9,7 @@ from itgen.codegen.assembly import Assembly
 from itgen.codegen.parts import Part
 from itgen.model.backends import backend_named
 from itgen.model.chain import program_chain
+from itgen.model.ops import Sqrt
 from itgen.model.plan import Plan
 from itgen.model.program import Program, work
 from itgen.model.recipe import recipe
@@ -111,15 +112,16 @@ def _field_option(plan: Plan) -> str:
 
 
 def _constant_time(assemblies: Sequence[Assembly]) -> str:
-    ops = (op for assembly in assemblies for op in assembly.plan.ops)
-    leaky = list(dict.fromkeys(op.name for op in ops if not op.constant_time))
+    ops = [op for assembly in assemblies for op in assembly.plan.ops if not op.constant_time]
+    pext = Sqrt(pext=True)
+    leaky = list(dict.fromkeys(op.name for op in ops if op != pext))
     if not all(assembly.arithmetic.constant_time for assembly in assemblies):
         leaky.insert(0, "mul, sqr, inv, div and all else that multiplies")
     elif not all(assembly.plan.inversion_is_constant_time for assembly in assemblies):
         leaky.insert(0, "inv, div and all else that inverts")
-    if not leaky:
-        return "yes, every function"
-    return f"NO for {'; '.join(leaky)}: table addresses depend on the operand. Yes for the rest."
+    causes = [f"NO for {'; '.join(leaky)}: table addresses depend on the operand."] * bool(leaky)
+    causes += ["NO for sqrt, on a CPU whose PEXT is not."] * (pext in ops)
+    return " ".join([*causes, "Yes for the rest."]) if causes else "yes, every function"
 
 
 def _chain(program: Program) -> str:

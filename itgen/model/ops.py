@@ -106,6 +106,11 @@ class Sqrt(_MapOp, frozen=True, tag="sqrt"):
         return self._square_shapes(field, "SQRT")
 
     @property
+    def constant_time(self) -> bool:
+        """Where PEXT is microcoded, nothing promises that its time is constant."""
+        return not self.pext and super().constant_time
+
+    @property
     def settings(self) -> tuple[str, ...]:
         return ("pext",) if self.pext else super().settings
 

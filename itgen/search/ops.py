@@ -77,8 +77,9 @@ def choose_ops(request: OpsRequest, costs: Costs, backend: Backend) -> tuple[Op,
     field, prices = costs.field, OpCosts(costs, backend)
     check_ops(request, field)
     best = [_Priced(0, 0, ())]
-    # Where PEXT is microcoded, nothing promises that its time is constant.
-    splits = [op for op in Sqrt.splits(field, backend) if not (op.pext and request.constant_time)]
+    splits = [
+        op for op in Sqrt.splits(field, backend) if op.constant_time or not request.constant_time
+    ]
     for choices in _decisions(request, field, candidate_methods(costs, backend), splits):
         options = _unbeaten(
             _Priced(ops_memory_bytes(ops, field), sum(map(prices.price, ops)), ops)

@@ -1,5 +1,7 @@
 """The square root by PEXT, against FLINT."""
 
+import re
+
 import pytest
 from emitted import Reference, awkward_values, build_library, make_plan, require_cpu
 from msgspec.structs import replace
@@ -39,6 +41,16 @@ def test_the_root_squares_to_its_operand(tmp_path, index, degree):
         assert root == library.call("sqrt", a, into=0) <= low
         assert reference.mul(root, root) == a & low
     assert plan_from_recipe(field, recipe(plan)).ops == (PEXT,)
+
+
+@pytest.mark.parametrize("others", [(), ("pmull", "portable")])
+def test_no_part_of_the_header_calls_it_constant_time(others):
+    field = parse_field("163,57,49,29,0")
+    plans = [make_plan(field, name, methods=()).with_ops((Sqrt(),)) for name in others]
+    header = itgen.render_c([pext_plan(field, "avx512"), *plans]).header
+    assert "CONSTANT_TIME 0" in header
+    assert "Constant-time: NO for sqrt, on a CPU whose PEXT is not. Yes for the rest." in header
+    assert re.findall(r"NOT CONSTANT-TIME.*PEXT.*\nvoid gf163_(\w+)", header) == ["sqrt"]
 
 
 def test_verify_passes_it():
