@@ -39,7 +39,7 @@ def table_methods(field: Field) -> list[Table]:
     distinct: dict[object, Table] = {}
     for block in UNEVEN_BLOCKS:
         for method in (Table(block, "packed"), Table(block, "aligned")):
-            shape = method.windows(field.degree), method.row_words(field.degree)
+            shape = method.windows(field.degree), method.row_shape(field.degree)
             distinct.setdefault(shape, method)
     return [*distinct.values(), *map(Table, PAPER_BLOCKS)]
 

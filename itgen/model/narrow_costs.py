@@ -46,14 +46,14 @@ class NarrowCosts:
     def __init__(self, costs: "Costs", total_bytes: int) -> None:
         self._costs, self._total_bytes = costs, total_bytes
         self._degree = costs.field.degree
-        self._table_rates: dict[int, tuple[float, float, float]] = {}
+        self._table_rates: dict[tuple[int, int], tuple[float, float, float]] = {}
 
     def lookup(self, method: Method, input_bits: int) -> float:
         if isinstance(method, Table):
-            row_words = method.row_words(self._degree)
-            if row_words not in self._table_rates:
-                self._table_rates[row_words] = self._rates(row_words)
-            base, per_row, misses = self._table_rates[row_words]
+            shape = method.row_shape(self._degree)
+            if shape not in self._table_rates:
+                self._table_rates[shape] = self._rates(shape)
+            base, per_row, misses = self._table_rates[shape]
             rows = len(method.windows(input_bits))
             return base + (rows - 1) * per_row + math.sqrt(rows) * misses
         whole = self._costs.lookup(method, self._total_bytes)
@@ -66,13 +66,13 @@ class NarrowCosts:
         )
         return base + (whole - base) * max(0, size - least) / max(most - least, least)
 
-    def _rates(self, row_words: int) -> tuple[float, float, float]:
+    def _rates(self, shape: tuple[int, int]) -> tuple[float, float, float]:
         tau = self._costs.tau
         tables = [method for method in tau if isinstance(method, Table)]
         if not tables:
             return math.inf, 0, 0
         base = self._base([*tables])
-        alike = [method for method in tables if method.row_words(self._degree) == row_words]
+        alike = [method for method in tables if method.row_shape(self._degree) == shape]
         rows = {method: len(method.windows(self._degree)) for method in alike or tables}
         per_row = min((tau[method][0] - base) / max(1, count - 1) for method, count in rows.items())
         misses = min(

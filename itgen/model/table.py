@@ -36,7 +36,8 @@ class Table(
 
     paper:   windows of exactly `block` bits, and rows of whole 128-bit words.
     packed:  uneven windows of at most `block` bits that never straddle a word, and no padding.
-    aligned: the same windows, with rows padded so that each touches the fewest cache lines.
+    aligned: the same windows, with rows padded so that each touches the fewest cache lines. What
+             a row has beyond whole lines is held apart, after the other rows of its window.
     """
 
     block: int
@@ -74,6 +75,17 @@ class Table(
             return words
         whole_lines, rest = divmod(words, _LINE_WORDS)
         return whole_lines * _LINE_WORDS + (1 << (rest - 1).bit_length() if rest else 0)
+
+    def head_words(self, output_bits: int) -> int:
+        """The words of a row that are not held apart."""
+        words = self.row_words(output_bits)
+        if self.layout == "aligned" and words > _LINE_WORDS:
+            return words - words % _LINE_WORDS
+        return words
+
+    def row_shape(self, output_bits: int) -> tuple[int, int]:
+        """Equal for two layouts that hold a row in the same way."""
+        return self.row_words(output_bits), self.head_words(output_bits)
 
     def size_bytes(self, input_bits: int, output_bits: int | None = None) -> int:
         """The bytes that one map holds. Without `output_bits` the map is square."""

@@ -87,11 +87,11 @@ class OpCosts:
         if not isinstance(method, Table):
             words_a_load = _LINE_WORDS if isinstance(method, Gfni) else min(vector_words, 4)
             return _MAP_WORK + size / 8 / words_a_load
-        row_words = method.row_words(field.degree)
+        row_words, head_words = method.row_shape(field.degree)
         whole, rest = divmod(row_words, vector_words)
         loads = min(whole + rest.bit_count(), -(-row_words // vector_words) + 1)
         lines = -(-row_words // _LINE_WORDS)
-        straddles = row_words % _LINE_WORDS and _LINE_WORDS % row_words
+        straddles = head_words % _LINE_WORDS and _LINE_WORDS % head_words
         misses = (size > _FIRST_CACHE_BYTES) / 2 + 3 * (size > _SECOND_CACHE_BYTES)
         row = 0.6 * loads + (lines + bool(straddles) / 2) * misses + bool(straddles) / 2
         return _MAP_WORK + len(method.windows(input_bits)) * row

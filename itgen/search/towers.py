@@ -183,7 +183,7 @@ class TowerSearch:
         blocks = sorted({min(method.block, degree) for method in measured if method.block})
         for block in blocks:
             padded, packed = Table(block, "aligned"), Table(block, "packed")
-            differ = padded.row_words(self._field.degree) != self._field.words
+            differ = padded.row_shape(self._field.degree) != packed.row_shape(self._field.degree)
             narrow += [packed, padded] if differ else [packed]
         nodes: list[Lookup]
         if degree == self._field.degree:

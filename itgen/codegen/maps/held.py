@@ -8,7 +8,9 @@ from itertools import accumulate
 from itgen.algebra.linear import LinearMap
 from itgen.codegen.maps.registry import MapFunction, lay_out
 from itgen.codegen.maps.rows import image_words
+from itgen.codegen.maps.table import arrange
 from itgen.model.methods import Method
+from itgen.model.table import Table
 
 _WORDS_A_LINE = 4
 
@@ -38,11 +40,11 @@ class HeldMap:
         return self.function.size_bytes
 
     def initialiser(self) -> str:
-        """The words as C, a row to a line unless rows are very short."""
-        if self.listed:
-            rows = image_words(
-                self.linear_map(), words=self.size_bytes // 8 >> self.function.input_bits
-            )
+        """The words as C, a row's worth to a line unless rows are very short."""
+        if self.listed and isinstance(self.method, Table):
+            bits = self.function.input_bits, self.function.output_bits
+            rows = image_words(self.linear_map(), words=self.method.row_words(bits[1]))
+            rows = arrange(rows, self.method, *bits)
         else:
             rows = lay_out(self.linear_map(), self.method)
         words, step = rows.ravel().tolist(), rows.shape[1] * max(1, _WORDS_A_LINE // rows.shape[1])

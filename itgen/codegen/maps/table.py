@@ -30,6 +30,7 @@ class Lookup:
     """The windows of the low words repeat, and are read in a loop. Those above are read singly."""
 
     row_words: int
+    head_words: int
     runs: list[Run]
     sums: int
     single_reads: list[Read]
@@ -42,6 +43,10 @@ class Lookup:
     def scale_bits(self) -> int | None:
         """The logarithm of a row's bytes, if they are a power of two."""
         return self.row_words.bit_length() + 2 if self.row_words.bit_count() == 1 else None
+
+    @property
+    def tail_words(self) -> int:
+        return self.row_words - self.head_words
 
     @property
     def merges(self) -> list[tuple[int, int]]:
@@ -59,7 +64,19 @@ def lay_out(linear_map: LinearMap, method: Table) -> NDArray[np.uint64]:
         for bit, image in enumerate(images[position : position + width]):
             filled = 1 << bit
             rows[first + filled : first + 2 * filled] = rows[first : first + filled] ^ image
-    return rows
+    return arrange(rows, method, input_bits, linear_map.output_bits)
+
+
+def arrange(
+    rows: NDArray[np.uint64], method: Table, input_bits: int, output_bits: int
+) -> NDArray[np.uint64]:
+    """Whole rows in the order of memory: for each window, the rows' heads and then their tails."""
+    head = method.head_words(output_bits)
+    if head == rows.shape[1]:
+        return rows
+    windows = np.split(rows, [window.first_row for window in method.windows(input_bits)[1:]])
+    parts = [part.ravel() for window in windows for part in (window[:, :head], window[:, head:])]
+    return np.concatenate(parts).reshape(rows.shape)
 
 
 def code(method: Table, input_bits: int, output_bits: int, backend: Backend) -> Lookup:
@@ -72,6 +89,7 @@ def code(method: Table, input_bits: int, output_bits: int, backend: Backend) -> 
     runs = covering_runs(-(-output_bits // 64), row_words, backend.vector_words)
     return Lookup(
         row_words=row_words,
+        head_words=method.head_words(output_bits),
         runs=runs,
         sums=max(1, _XOR_CHAINS >> len(runs).bit_length() - 1),
         single_reads=[_read("w", window, row_words, input_words) for window in reversed(single)],
