@@ -2,12 +2,14 @@
 
 import ctypes
 import random
+import re
 import subprocess
+from pathlib import Path
 
 import flint
 import msgspec
 import pytest
-from support import require_tool
+from support import missing, require_tool
 
 from itgen.algebra.field import Field
 from itgen.codegen.emit import render_c
@@ -19,6 +21,16 @@ from itgen.model.plan import Plan
 from itgen.model.table import Table
 
 STRICT = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+_SIMDE = """\
+#include <x86intrin.h>
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+#include <simde/x86/gfni.h>
+#include <simde/x86/clmul.h>
+/* Debian's SIMDe lacks this one. */
+#undef _mm_shldi_epi64
+#define _mm_shldi_epi64(a, b, n) _mm_or_si128(_mm_slli_epi64(a, n), _mm_srli_epi64(b, 64 - (n)))
+"""
 ONE_TABLE = (Table(4, "packed"),)
 
 
@@ -152,6 +164,21 @@ class Library:
 def build_library(plan, folder, cc="cc", flags=("-O2",)):
     require_cpu(plan.backend)
     compile_c(cc, *STRICT, *flags, "-shared", "-fPIC", write_c(plan, folder), "-o", folder / "f.so")
+    library = Library(folder / "f.so", plan.field)
+    assert library.function("init")() == 0
+    return library
+
+
+def emulated_avx512_library(plan, folder):
+    """The real file is compiled; SIMDe then runs its intrinsics as plain C."""
+    source = write_c(plan, folder)
+    for cc in ("gcc", "clang"):
+        compile_c(cc, *STRICT, "-O2", "-c", source, "-o", folder / "real.o")
+    if not Path("/usr/include/simde/x86/avx512.h").exists():
+        missing("SIMDe")
+    text = re.sub(r"(#define \w+_(TARGET|PIN_\w+\(value\))) .*", r"\1", source.read_text())
+    source.write_text(_SIMDE + re.sub(r"!\w+_cpu_is_supported\(\)", "0", text))
+    compile_c("gcc", "-O1", "-w", "-Wno-psabi", "-shared", "-fPIC", source, "-o", folder / "f.so")
     library = Library(folder / "f.so", plan.field)
     assert library.function("init")() == 0
     return library

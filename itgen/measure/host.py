@@ -12,7 +12,7 @@ from itgen.model.backends import BACKENDS, Backend, backend_named
 from itgen.model.profile import Machine
 
 # Where the OS and a target attribute spell a feature differently.
-_ATTRIBUTE_NAMES = {"sse4_1": "sse4.1", "pclmulqdq": "pclmul"}
+_ATTRIBUTE_NAMES = {"sse4_1": "sse4.1", "pclmulqdq": "pclmul", "avx512_vbmi2": "avx512vbmi2"}
 _GENERATION_KEYS = ("cpu family", "model", "CPU implementer", "CPU part")
 
 

@@ -30,6 +30,7 @@ _AVX512 = (
     "avx512bw",
     "avx512dq",
     "avx512vbmi",
+    "avx512vbmi2",
     "vpclmulqdq",
     "gfni",
 )

@@ -2,25 +2,20 @@
 
 import ctypes
 import random
-import re
-from pathlib import Path
 
 import pytest
 from emitted import (
-    STRICT,
-    Library,
     awkward_values,
     build_library,
     check_arithmetic,
-    compile_c,
+    emulated_avx512_library,
     make_plan,
     plan_of,
     random_field,
-    write_c,
 )
-from support import missing
 
 from itgen.algebra.parse import parse_field
+from itgen.codegen.emit import render_c
 from itgen.model.backends import BACKENDS
 from itgen.model.chain import Link, chain_program
 from itgen.model.matrices import Gfni, Masked
@@ -108,10 +103,9 @@ def test_a_program_that_is_no_plain_chain(tmp_path):
 
 @pytest.mark.parametrize(
     ("degree", "layout", "tables"),
-    [(163, "aligned", "runtime"), (409, "paper", "static"), (571, "packed", "static")],
+    [(163, "aligned", "runtime"), (409, "paper", "static"), (571, "aligned", "static")],
 )
 def test_avx512_on_any_x86_cpu(degree, layout, tables, tmp_path):
-    """The real file is compiled; SIMDe then runs its intrinsics as plain C."""
     plan = make_plan(
         parse_field(degree),
         "avx512",
@@ -120,22 +114,35 @@ def test_avx512_on_any_x86_cpu(degree, layout, tables, tmp_path):
         square="spread",
         inline=False,
     )
-    source = write_c(plan, tmp_path)
-    assert "_mm512_gf2p8affine" in source.read_text()
-    for cc in ("gcc", "clang"):
-        compile_c(cc, *STRICT, "-O2", "-c", source, "-o", tmp_path / "real.o")
-    if not Path("/usr/include/simde/x86/avx512.h").exists():
-        missing("SIMDe")
-    text = re.sub(r"(#define \w+_(TARGET|PIN_\w+\(value\))) .*", r"\1", source.read_text())
-    text = re.sub(r"!\w+_cpu_is_supported\(\)", "0", text)
-    emulation = "".join(f"#include <simde/x86/{name}.h>\n" for name in ("avx512", "gfni", "clmul"))
-    source.write_text(
-        f"#include <x86intrin.h>\n#define SIMDE_ENABLE_NATIVE_ALIASES\n{emulation}{text}"
-    )
-    compile_c("gcc", "-O1", "-w", "-Wno-psabi", "-shared", "-fPIC", source, "-o", tmp_path / "f.so")
-    library = Library(tmp_path / "f.so", plan.field)
-    assert library.function("init")() == 0
-    check_arithmetic(library)
+    assert "_mm512_gf2p8affine" in render_c(plan).source
+    check_arithmetic(emulated_avx512_library(plan, tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("degree", "tables"),
+    [(2, "static"), (8, "runtime"), (9, "static"), (17, "runtime"), (233, "static")],
+)
+def test_gfni_matrices_of_odd_and_even_byte_counts(degree, tables, tmp_path):
+    plan = make_plan(parse_field(degree), "avx512", [Gfni()] * 2, tables)
+    check_arithmetic(build_library(plan, tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("degree", "backend", "tables"),
+    [
+        (513, "portable", "runtime"),
+        (571, "avx512", "runtime"),
+        (577, "pclmul", "static"),
+        (641, "avx2", "runtime"),
+        (767, "avx512", "static"),
+        (1025, "pclmul", "runtime"),
+    ],
+)
+def test_rows_whose_tails_are_held_apart(degree, backend, tables, tmp_path):
+    method = Table(3, "aligned")
+    assert method.head_words(degree) < method.row_words(degree)
+    plan = make_plan(parse_field(degree), backend, [method], tables)
+    check_arithmetic(build_library(plan, tmp_path, flags=("-O1",)))
 
 
 @pytest.mark.parametrize("degree", [2, 8, 64, 65, 163])

@@ -1,6 +1,8 @@
 """Every kernel, on many polynomials, by evaluating its circuit in Python."""
 
 import random
+from functools import reduce
+from operator import xor
 
 import pytest
 from emitted import Reference, from_flint, random_field, to_flint
@@ -37,7 +39,7 @@ def evaluate(outputs, *inputs):
             case Op.CONSTANT:
                 value = limb.detail[0]
             case Op.XOR:
-                value = operands[0] ^ operands[1]
+                value = reduce(xor, operands)
             case Op.MASK:
                 value = operands[0] & limb.detail[0]
             case Op.LEFT | Op.RIGHT:
@@ -45,6 +47,11 @@ def evaluate(outputs, *inputs):
                 halves = (operands[0] & WORD, operands[0] >> 64)
                 low, high = (half << left >> limb.detail[0] - left & WORD for half in halves)
                 value = low | high << 64
+            case Op.FUNNEL:
+                value = 0
+                for start in (0, 64):
+                    high, low = (each >> start & WORD for each in operands)
+                    value |= ((high << 64 | low) >> 64 - limb.detail[0] & WORD) << start
             case Op.PICK:
                 value = words[0] | words[1] << 64
             case Op.CLMUL | Op.SPREAD:
@@ -130,8 +137,12 @@ def test_every_splitting_square_root_agrees_with_flint():
     for field in fields:
         whole = 2 ** (64 * field.words) - 1
         padding = (whole + 1) * generator.getrandbits(64) * (field.words % 2)
-        for reduction, has_clmul in (("shifts", False), ("clmul", True)):
-            circuit = square_root(field, reduction, has_clmul=has_clmul)
+        for circuit in (
+            square_root(field, "shifts", has_clmul=False),
+            square_root(field, "clmul", has_clmul=True),
+            square_root(field, "shifts", has_clmul=True, has_avx512=True),
+            square_root(field, "clmul", has_clmul=True, has_avx512=True),
+        ):
             for a in (2**field.degree - 1, generator.getrandbits(field.degree)):
                 root = evaluate(circuit, a | padding) & whole
                 assert (root >> field.degree, Reference(field).mul(root, root)) == (0, a), field

@@ -8,6 +8,7 @@ from emitted import (
     Reference,
     awkward_values,
     build_library,
+    emulated_avx512_library,
     from_flint,
     make_plan,
     random_field,
@@ -16,7 +17,7 @@ from emitted import (
 
 from itgen.algebra.parse import parse_field
 from itgen.codegen.emit import render_c
-from itgen.model.matrices import Masked
+from itgen.model.matrices import Gfni, Masked
 from itgen.model.ops import Convert, HalfTrace, Quadratic, Solver, Sqrt, Trace
 from itgen.model.recipe import plan_from_recipe, recipe
 from itgen.model.table import Table
@@ -125,6 +126,18 @@ def test_random_fields(tmp_path, index, degree):
 @pytest.mark.parametrize(("index", "name"), list(enumerate([*FRIENDLY, "B-163", "B-233"])))
 def test_friendly_and_standard_fields(tmp_path, index, name):
     check_field(parse_field(name), BACKENDS[(index + 1) % 3], tmp_path)
+
+
+@pytest.mark.parametrize("name", [*FRIENDLY, "B-163", "B-233", "571,193,185,5,0"])
+def test_avx512(tmp_path, name):
+    check_field(parse_field(name), "avx512", tmp_path)
+
+
+def test_avx512_on_any_x86_cpu(tmp_path):
+    ops = Sqrt(), Trace(), HalfTrace(Gfni(), 2), Quadratic(Gfni(), 2)
+    plan = make_plan(parse_field(FRIENDLY[0]), "avx512", methods=(), inline=False).with_ops(ops)
+    assert "_mm_shldi_epi64" in render_c(plan).source
+    check_roots(emulated_avx512_library(plan, tmp_path))
 
 
 def test_equal_polynomials_convert_by_the_identity(tmp_path):

@@ -18,6 +18,7 @@ _CPUID_BITS = {
     "avx512bw": (7, "ebx", 30, 0xE6),
     "avx512vl": (7, "ebx", 31, 0xE6),
     "avx512vbmi": (7, "ecx", 1, 0xE6),
+    "avx512vbmi2": (7, "ecx", 6, 0xE6),
     "gfni": (7, "ecx", 8, 0),
     "vpclmulqdq": (7, "ecx", 10, 0x06),
 }
@@ -49,6 +50,8 @@ def _lower_limb(
     make: Expressions, limb: Limb, operands: list[Expression], prefix: str
 ) -> Expression:
     match limb.op, limb.detail:
+        case Op.XOR, () if len(operands) == 3:
+            return make("_mm_ternarylogic_epi64({}, {}, {}, 0x96)", *operands)
         case Op.XOR, ():
             return make(f"{prefix}_xor({{}}, {{}})", *operands)
         case Op.MASK, (kept,):
@@ -57,6 +60,8 @@ def _lower_limb(
             return make(f"_mm_slli_epi64({{}}, {distance})", *operands)
         case Op.RIGHT, (distance,):
             return make(f"_mm_srli_epi64({{}}, {distance})", *operands)
+        case Op.FUNNEL, (distance,):
+            return make(f"_mm_shldi_epi64({{}}, {{}}, {distance})", *operands)
         case Op.PICK, (1, _) if not limb.operands[1].support:
             return make("_mm_srli_si128({}, 8)", operands[0])
         case Op.PICK, (_, 0) if not limb.operands[0].support:

@@ -7,8 +7,9 @@ generated. That is what fits one algorithm to every polynomial.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache
+from functools import cache, reduce
 from heapq import heapify, heappop, heappush
+from operator import or_
 from typing import NamedTuple
 
 from itgen.algebra import poly
@@ -30,6 +31,7 @@ class Op(Enum):
     MASK = auto()  # detail: the bits kept
     LEFT = auto()  # detail: the distance, within each word
     RIGHT = auto()
+    FUNNEL = auto()  # as LEFT, with the top bits of a second operand's words shifted in
     PICK = auto()  # detail: a lane of each operand, to make the low and the high word
     CLMUL = auto()  # detail: the lane of each operand to multiply
     SPREAD = auto()  # detail: the lane to square
@@ -69,9 +71,10 @@ def product_support(left: int, right: int) -> int:
 
 
 class Circuit:
-    """Makes limbs, simplified, and each only once."""
+    """Makes limbs, simplified, and each only once. With `ternary`, an XOR takes up to three."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, ternary: bool = False) -> None:
+        self._ternary = ternary
         self._limbs: dict[tuple[Op, tuple[Limb, ...], tuple[int, ...]], Limb] = {}
         self._multiplier_free = 0
         self.zero = self.constant(0)
@@ -90,13 +93,15 @@ class Circuit:
         heap = [(limb.ready, limb.serial, limb) for limb in uncancelled if limb.support]
         heapify(heap)
         while len(heap) > 1:
-            first, second = heappop(heap)[2], heappop(heap)[2]
-            both = self._make(Op.XOR, (first, second), (), first.support | second.support)
-            if heap and (twin := (both.ready, both.serial, both)) in heap:
+            # If one XOR must take only two terms, it is the earliest.
+            count = 3 if self._ternary and len(heap) % 2 else 2
+            terms = tuple(heappop(heap)[2] for _ in range(count))
+            total = self._make(Op.XOR, terms, (), reduce(or_, (term.support for term in terms)))
+            if heap and (twin := (total.ready, total.serial, total)) in heap:
                 heap.remove(twin)
                 heapify(heap)
             else:
-                heappush(heap, (both.ready, both.serial, both))
+                heappush(heap, (total.ready, total.serial, total))
         return heap[0][2] if heap else self.zero
 
     def mask(self, limb: Limb, kept: int) -> Limb:
@@ -115,6 +120,15 @@ class Circuit:
             bits = limb.support & lane
             support |= (bits << distance if distance > 0 else bits >> -distance) & lane
         return self._make(Op.LEFT if distance > 0 else Op.RIGHT, (limb,), (abs(distance),), support)
+
+    def funnel(self, limb: Limb, below: Limb, distance: int) -> Limb:
+        """Each word shifted left by 0 to 63 bits, and filled from the top of `below`'s word."""
+        parts = self.shift(limb, distance), self.shift(below, distance - 64)
+        if not all(part.support for part in parts):
+            return self.xor(parts)
+        return self._make(
+            Op.FUNNEL, (limb, below), (distance,), parts[0].support | parts[1].support
+        )
 
     def word(self, limb: Limb, lane: int) -> Word:
         """A word of the limb, taken from the earliest limb that holds it."""

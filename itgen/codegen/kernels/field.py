@@ -57,11 +57,15 @@ def _reducer(field: Field, bits: int, method: Reduction) -> Reducer:
 
 
 def quickest(
-    accumulate: Callable[[Accumulator], None], reducer: Reducer, top_degree: int
+    accumulate: Callable[[Accumulator], None],
+    reducer: Reducer,
+    top_degree: int,
+    *,
+    ternary: bool = False,
 ) -> list[Limb]:
     circuits = []
     for strategy in reducer.strategies(top_degree):
-        total = Accumulator(Circuit())
+        total = Accumulator(Circuit(ternary=ternary))
         accumulate(total)
         circuits.append(strategy(total))
     return min(circuits, key=estimated_cycles)

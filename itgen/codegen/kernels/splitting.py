@@ -30,14 +30,16 @@ Product = Callable[[Accumulator, Field, Sequence[Word]], None]
 
 
 @lru_cache(maxsize=64)
-def square_root(field: Field, reduction: Reduction, *, has_clmul: bool) -> list[Limb]:
-    """E + sqrt(x) O, fully reduced."""
+def square_root(
+    field: Field, reduction: Reduction, *, has_clmul: bool, has_avx512: bool = False
+) -> list[Limb]:
+    """E + sqrt(x) O, fully reduced. AVX-512 brings funnel shifts, and XORs of three."""
     products: list[Product] = [_add_word_products]
     if root_of_x(field).bit_count() <= MOST_SHIFTED_TERMS:
-        products.append(_add_shifted_copies)
+        products.append(_add_funnelled_copies if has_avx512 else _add_shifted_copies)
         if types_of(field.polynomial):
-            return _square_root(field, _add_shifted_copies, "shifts")
-    circuits = (_square_root(field, product, reduction) for product in products)
+            return _square_root(field, products[-1], "shifts", has_avx512)
+    circuits = (_square_root(field, product, reduction, has_avx512) for product in products)
     return min(circuits, key=estimated_cycles if has_clmul else _emulated_work)
 
 
@@ -60,7 +62,9 @@ def halving(field: Field, rounds: int) -> tuple[list[Limb], list[Limb]]:
     return [index.take(offset, LIMB) for offset in offsets], [circuit.mask(first, LIMB ^ 1), *rest]
 
 
-def _square_root(field: Field, add_product: Product, reduction: Reduction) -> list[Limb]:
+def _square_root(
+    field: Field, add_product: Product, reduction: Reduction, ternary: bool
+) -> list[Limb]:
     def accumulate(total: Accumulator) -> None:
         even, odd = _split(total.circuit, input_words(total.circuit, 0, field.degree))
         _add_shifted(total, even, 0)
@@ -68,12 +72,23 @@ def _square_root(field: Field, add_product: Product, reduction: Reduction) -> li
 
     trial = Accumulator(Circuit())
     accumulate(trial)
-    return quickest(accumulate, Reducer(field.polynomial, reduction), trial.degree)
+    return quickest(accumulate, Reducer(field.polynomial, reduction), trial.degree, ternary=ternary)
 
 
 def _add_shifted_copies(total: Accumulator, field: Field, odd: Sequence[Word]) -> None:
     for exponent in poly.exponents(root_of_x(field)):
         _add_shifted(total, odd, exponent)
+
+
+def _add_funnelled_copies(total: Accumulator, field: Field, odd: Sequence[Word]) -> None:
+    """The words are moved into place first, so that no sum has to be moved afterwards."""
+    circuit, zero = total.circuit, Word(total.circuit.zero, 0)
+    for exponent in poly.exponents(root_of_x(field)):
+        offset, bits = divmod(exponent, 64)
+        words = [*[zero] * offset, *odd]
+        pairs = zip(_limbs(circuit, [*words, zero]), _limbs(circuit, [zero, *words]), strict=True)
+        for index, (limb, below) in enumerate(pairs):
+            total.add(2 * index, circuit.funnel(limb, below, bits))
 
 
 def _add_word_products(total: Accumulator, field: Field, odd: Sequence[Word]) -> None:

@@ -34,8 +34,13 @@ def part(op: Sqrt, context: Context) -> Part:
             timed=timed,
             summary="sqrt by splitting with PEXT",
         )
-    has_clmul = "clmul" in context.arithmetic.backend.squares
-    circuit = square_root(field, context.plan.kernels.reduction, has_clmul=has_clmul)
+    backend = context.arithmetic.backend
+    circuit = square_root(
+        field,
+        context.plan.kernels.reduction,
+        has_clmul="clmul" in backend.squares,
+        has_avx512="avx512vbmi2" in backend.features,
+    )
     return square_root_part(
         "ops/sqrt.c.j2",
         values=values | {"body": lower(circuit, context)},
