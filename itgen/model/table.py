@@ -89,7 +89,11 @@ class Table(
 
     def size_bytes(self, input_bits: int, output_bits: int | None = None) -> int:
         """The bytes that one map holds. Without `output_bits` the map is square."""
-        return self.rows(input_bits) * self.row_words(output_bits or input_bits) * 8
+        rows, (words, head) = self.rows(input_bits), self.row_shape(output_bits or input_bits)
+        if head < words:
+            # Unused rows fill the last line, or the next table's heads would straddle lines.
+            rows += -rows % (_LINE_WORDS // (words - head))
+        return rows * words * 8
 
     def __str__(self) -> str:
         return f"B={self.block}" + ("" if self.layout == "paper" else f" {self.layout}")

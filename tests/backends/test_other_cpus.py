@@ -63,6 +63,12 @@ def test_random_fields_kernels_and_tables(backend, target, degree, shape, verifi
     assert "maps" in verified(target, saved(plan, tmp_path))
 
 
+def test_pmull_reads_the_tails_of_rows(verified, tmp_path):
+    field = random_field(600, "sparse", random.Random(600))
+    plan = make_plan(field, "pmull", [Table(2, "aligned")])
+    assert "maps" in verified(ARM_GCC, saved(plan, tmp_path))
+
+
 @pytest.mark.parametrize("backend", TARGETS)
 def test_divsteps_and_every_op_in_constant_time(backend, verified, tmp_path):
     target = TARGETS[backend]

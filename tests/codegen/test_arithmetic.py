@@ -23,6 +23,14 @@ from itgen.model.program import Multiply, Square
 from itgen.model.table import Table
 
 DEGREES = [2, 3, 7, 17, 63, 64, 65, 127, 128, 129, 190, 193, 256, 300, 383, 420, 513]
+DIRTY_MEMORY = """
+#include <string.h>
+void *__real_aligned_alloc(size_t, size_t);
+void *__wrap_aligned_alloc(size_t alignment, size_t size)
+{
+    return memset(__real_aligned_alloc(alignment, size), 0x5a, size);
+}
+"""
 
 
 def random_plan(field, backend, generator):
@@ -120,10 +128,11 @@ def test_avx512_on_any_x86_cpu(degree, layout, tables, tmp_path):
 
 @pytest.mark.parametrize(
     ("degree", "tables"),
-    [(2, "static"), (8, "runtime"), (9, "static"), (17, "runtime"), (233, "static")],
+    [(3, "static"), (8, "runtime"), (9, "static"), (17, "runtime"), (233, "static")],
 )
 def test_gfni_matrices_of_odd_and_even_byte_counts(degree, tables, tmp_path):
     plan = make_plan(parse_field(degree), "avx512", [Gfni()] * 2, tables)
+    assert "_mm512_gf2p8affine" in render_c(plan).source
     check_arithmetic(build_library(plan, tmp_path))
 
 
@@ -141,8 +150,12 @@ def test_gfni_matrices_of_odd_and_even_byte_counts(degree, tables, tmp_path):
 def test_rows_whose_tails_are_held_apart(degree, backend, tables, tmp_path):
     method = Table(3, "aligned")
     assert method.head_words(degree) < method.row_words(degree)
-    plan = make_plan(parse_field(degree), backend, [method], tables)
-    check_arithmetic(build_library(plan, tmp_path, flags=("-O1",)))
+    plan = make_plan(parse_field(degree), backend, [method] * 2, tables)
+    assert method.size_bytes(degree) % 64 == 0
+    # Fresh memory is mostly zero, which would hide a word that is never filled in.
+    (tmp_path / "dirty.c").write_text(DIRTY_MEMORY)
+    flags = "-O1", "-Wl,--wrap=aligned_alloc", tmp_path / "dirty.c"
+    check_arithmetic(build_library(plan, tmp_path, flags=flags))
 
 
 @pytest.mark.parametrize("degree", [2, 8, 64, 65, 163])

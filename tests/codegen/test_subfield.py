@@ -76,6 +76,7 @@ def norms(field, degree, how_many):
         ("256", (128, 64, 32, 16, 8, 4), MASKED, "portable", "static"),
         ("420 sparse", (210, 70, 35, 5), MIXED, "pclmul", "runtime"),
         ("528", (264, 132, 66, 33, 3), MIXED[:3], "pclmul", "static"),
+        ("528", (264, 132, 66, 6, 2), MIXED[2:3], "pclmul", "static"),
         ("640", (320, 160, 80, 40, 20, 10, 5), MIXED[:3], "pclmul", "runtime"),
     ],
 )

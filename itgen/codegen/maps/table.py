@@ -76,7 +76,8 @@ def arrange(
         return rows
     windows = np.split(rows, [window.first_row for window in method.windows(input_bits)[1:]])
     parts = [part.ravel() for window in windows for part in (window[:, :head], window[:, head:])]
-    return np.concatenate(parts).reshape(rows.shape)
+    padding = method.size_bytes(input_bits, output_bits) // 8 - rows.size
+    return np.pad(np.concatenate(parts), (0, padding)).reshape(-1, rows.shape[1])
 
 
 def code(method: Table, input_bits: int, output_bits: int, backend: Backend) -> Lookup:
