@@ -137,12 +137,12 @@ def test_every_splitting_square_root_agrees_with_flint():
     for field in fields:
         whole = 2 ** (64 * field.words) - 1
         padding = (whole + 1) * generator.getrandbits(64) * (field.words % 2)
-        for circuit in (
-            square_root(field, "shifts", has_clmul=False),
-            square_root(field, "clmul", has_clmul=True),
-            square_root(field, "shifts", has_clmul=True, has_avx512=True),
-            square_root(field, "clmul", has_clmul=True, has_avx512=True),
+        for circuit, above in (
+            (square_root(field, "shifts", has_clmul=False), padding),
+            (square_root(field, "clmul", has_clmul=True), padding),
+            (square_root(field, "shifts", has_clmul=True, has_avx512=True), 0),
+            (square_root(field, "clmul", has_clmul=True, has_avx512=True), 0),
         ):
             for a in (2**field.degree - 1, generator.getrandbits(field.degree)):
-                root = evaluate(circuit, a | padding) & whole
+                root = evaluate(circuit, a | above) & whole
                 assert (root >> field.degree, Reference(field).mul(root, root)) == (0, a), field

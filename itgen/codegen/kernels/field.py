@@ -71,15 +71,16 @@ def quickest(
     return min(circuits, key=estimated_cycles)
 
 
-def _input_limbs(circuit: Circuit, operand: int, bits: int) -> list[Limb]:
+def _input_limbs(circuit: Circuit, operand: int, bits: int, cleared: bool = False) -> list[Limb]:
     limbs = []
     for index in range(-(-bits // 128)):
         support = ((1 << bits) - 1) >> 128 * index & LIMB
-        padding = 0 if support & LANES[1] else LANES[1]
+        padding = 0 if cleared or support & LANES[1] else LANES[1]
         limbs.append(circuit.input(operand, index, support | padding))
     return limbs
 
 
-def input_words(circuit: Circuit, operand: int, bits: int) -> list[Word]:
-    limbs = _input_limbs(circuit, operand, bits)
+def input_words(circuit: Circuit, operand: int, bits: int, *, cleared: bool = False) -> list[Word]:
+    """The word that pads an odd count may hold anything, unless it is known to be `cleared`."""
+    limbs = _input_limbs(circuit, operand, bits, cleared)
     return [circuit.word(limbs[index // 2], index % 2) for index in range(-(-bits // 64))]

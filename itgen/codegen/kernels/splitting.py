@@ -33,7 +33,10 @@ Product = Callable[[Accumulator, Field, Sequence[Word]], None]
 def square_root(
     field: Field, reduction: Reduction, *, has_clmul: bool, has_avx512: bool = False
 ) -> list[Limb]:
-    """E + sqrt(x) O, fully reduced. AVX-512 brings funnel shifts, and XORs of three."""
+    """E + sqrt(x) O, fully reduced.
+
+    For AVX-512 it has funnel shifts and XORs of three, and counts on the load to clear the padding.
+    """
     products: list[Product] = [_add_word_products]
     if root_of_x(field).bit_count() <= MOST_SHIFTED_TERMS:
         products.append(_add_funnelled_copies if has_avx512 else _add_shifted_copies)
@@ -63,16 +66,20 @@ def halving(field: Field, rounds: int) -> tuple[list[Limb], list[Limb]]:
 
 
 def _square_root(
-    field: Field, add_product: Product, reduction: Reduction, ternary: bool
+    field: Field, add_product: Product, reduction: Reduction, has_avx512: bool
 ) -> list[Limb]:
     def accumulate(total: Accumulator) -> None:
-        even, odd = _split(total.circuit, input_words(total.circuit, 0, field.degree))
+        even, odd = _split(
+            total.circuit, input_words(total.circuit, 0, field.degree, cleared=has_avx512)
+        )
         _add_shifted(total, even, 0)
         add_product(total, field, odd)
 
     trial = Accumulator(Circuit())
     accumulate(trial)
-    return quickest(accumulate, Reducer(field.polynomial, reduction), trial.degree, ternary=ternary)
+    return quickest(
+        accumulate, Reducer(field.polynomial, reduction), trial.degree, ternary=has_avx512
+    )
 
 
 def _add_shifted_copies(total: Accumulator, field: Field, odd: Sequence[Word]) -> None:
