@@ -112,6 +112,9 @@ def function_probes(plan: Plan, prefix: str) -> tuple[dict[str, Probe], dict[str
     sources = render_c(plan, prefix=prefix)
     accessor = "composite/probed_tables.c.j2" if plan.over else "harness/inverse_tables.c.j2"
     unit = render(accessor, prefix, has_tables=plan.memory_bytes > 0)
+    map_readers = {name for part in assembly.parts[1:] if part.maps for name in part.timed}
+    if map_readers:
+        unit += render("harness/op_setup.c.j2", prefix)
     files = {
         f"{prefix}.h": sources.header,
         f"{prefix}.c": sources.source + unit,
@@ -119,15 +122,17 @@ def function_probes(plan: Plan, prefix: str) -> tuple[dict[str, Probe], dict[str
             "harness/inverse_probe.c.j2", prefix, known=known, chains=chains
         ),
     }
-    probes = {
-        name: Probe(
+    probes = {}
+    for name, timed in chains.items():
+        setup, warmed = "setup", plan.memory_bytes if plan.over or name.startswith("inv") else 0
+        if name in map_readers:
+            setup, warmed = "op_setup", plan.ops_memory_bytes
+        probes[name] = Probe(
             f"{prefix}_chain_{name}",
-            table_bytes=plan.memory_bytes if plan.over or name.startswith("inv") else 0,
-            setup=f"{prefix}_setup",
+            table_bytes=warmed,
+            setup=f"{prefix}_{setup}",
             calls=timed.calls,
         )
-        for name, timed in chains.items()
-    }
     return probes, files
 
 
