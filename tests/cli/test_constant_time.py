@@ -82,3 +82,8 @@ def test_ops_are_recorded_in_the_plan_and_emitted(cli, folder):
 )
 def test_contradictions(refused, options, cause):
     assert cause in refused(f"search --field 233 {options}")
+
+
+def test_the_bundled_avx512_profile_offers_gfni(cli):
+    plan = cli("search --field 233 --constant-time --profile icelake --json").json
+    assert (plan["backend"], methods(plan)) == ("avx512", {"gfni"})
