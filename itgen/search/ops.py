@@ -77,10 +77,8 @@ def choose_ops(request: OpsRequest, costs: Costs, backend: Backend) -> tuple[Op,
     field, prices = costs.field, OpCosts(costs, backend)
     check_ops(request, field)
     best = [_Priced(0, 0, ())]
-    splits = [
-        op for op in Sqrt.splits(field, backend) if op.constant_time or not request.constant_time
-    ]
-    for choices in _decisions(request, field, candidate_methods(costs, backend), splits):
+    methods, splits = candidate_methods(costs, backend), Sqrt.splits(field, backend)
+    for choices in _decisions(request, field, methods, splits):
         options = _unbeaten(
             _Priced(ops_memory_bytes(ops, field), sum(map(prices.price, ops)), ops)
             for ops in choices
@@ -108,7 +106,9 @@ def _decisions(
     request: OpsRequest, field: Field, methods: list[Method], splits: list[Sqrt]
 ) -> list[list[Choice]]:
     """The rivals for each decision. The half-trace and the quadratic share a map, and so one."""
-    methods = [method for method in methods if method.constant_time or not request.constant_time]
+    if request.constant_time:
+        methods = [method for method in methods if method.constant_time]
+        splits = [split for split in splits if split.constant_time]
     decisions: list[list[Choice]] = []
     solvers: list[Callable[[Method, int], Op]] = []
     for kind in _kinds(request, field):
