@@ -161,12 +161,16 @@ class Library:
         return self.value(result)
 
 
+def _initialised(path, field):
+    library = Library(path, field)
+    assert library.function("init")() == 0
+    return library
+
+
 def build_library(plan, folder, cc="cc", flags=("-O2",)):
     require_cpu(plan.backend)
     compile_c(cc, *STRICT, *flags, "-shared", "-fPIC", write_c(plan, folder), "-o", folder / "f.so")
-    library = Library(folder / "f.so", plan.field)
-    assert library.function("init")() == 0
-    return library
+    return _initialised(folder / "f.so", plan.field)
 
 
 def emulated_avx512_library(plan, folder):
@@ -179,9 +183,7 @@ def emulated_avx512_library(plan, folder):
     text = re.sub(r"(#define \w+_(TARGET|PIN_\w+\(value\))) .*", r"\1", source.read_text())
     source.write_text(_SIMDE + re.sub(r"!\w+_cpu_is_supported\(\)", "0", text))
     compile_c("gcc", "-O1", "-w", "-Wno-psabi", "-shared", "-fPIC", source, "-o", folder / "f.so")
-    library = Library(folder / "f.so", plan.field)
-    assert library.function("init")() == 0
-    return library
+    return _initialised(folder / "f.so", plan.field)
 
 
 def awkward_values(field, count=12):

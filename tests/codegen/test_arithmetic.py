@@ -111,7 +111,12 @@ def test_a_program_that_is_no_plain_chain(tmp_path):
 
 @pytest.mark.parametrize(
     ("degree", "layout", "tables"),
-    [(163, "aligned", "runtime"), (409, "paper", "static"), (571, "aligned", "static")],
+    [
+        (163, "aligned", "runtime"),
+        (409, "paper", "static"),
+        (571, "packed", "static"),
+        (571, "aligned", "static"),
+    ],
 )
 def test_avx512_on_any_x86_cpu(degree, layout, tables, tmp_path):
     plan = make_plan(
